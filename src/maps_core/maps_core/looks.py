@@ -28,6 +28,8 @@ class Look:
     repeat: int = 0  # earlier looks at this spot that asked for this angle
     final: bool = True  # no further look here is planned, so the agents decide on what they have
     suspects: tuple[str, ...] = ()  # agents that are believed faulty, whose opinions are given no weight
+    resumed: bool = False  # the first look after the survey was started again
+    trusted: tuple[str, ...] = ()  # suspects that an operator has cleared, from this look on
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Capture:
     reading: Reading | None
     fault: str = ""
     stamp: int = 0  # nanoseconds on the agent's own clock; never compared with another's
+    uncalibrated: bool = False  # from a camera whose exposure and flat field were never measured
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,10 @@ class Opinion:
     unread: bool = False  # the sensor gave no reading, so another look may do better
     looks: int = 1  # at this spot, which the probabilities accumulate
     vitals: tuple[float, ...] = ()  # how the sensor is behaving, from which its health is judged
+    caveat: str = ""  # why the probabilities may raise an alarm, but cannot help to clear ground
+    anomalous: bool = False  # absent since the reading is too strong to judge, though the ground is familiar
+    provisional: bool = False  # the background has not settled, and a revision will follow when it has
+    revisions: tuple[tuple[int, "Opinion"], ...] = ()  # to replace its opinions of these earlier samples
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,9 @@ class Survey:
                 self.accusations.append((outcome.look, name, fault))
                 self._strike(name, self.watch.onset(fault))
 
-    def looks(self, planner: Planner, present: Callable[[], Collection[str]]) -> Iterator[Look]:
+    def looks(
+        self, planner: Planner, present: Callable[[], Collection[str]], trusted: Collection[str] = ()
+    ) -> Iterator[Look]:
         """The plan, then the stops that were missed by an agent that is now `present` and believed.
 
         Since the record ended, a lens may have been uncovered, a sensor mended and the light changed. So

@@ -5,3 +5,4 @@ uint32 sample
 string agent
 float64 angle  # rad from vertical
 string fault   # why there is no reading; empty when there is one
+bool uncalibrated  # from a camera whose exposure and flat field were never measured

@@ -10,3 +10,5 @@ bool final        # no further look here is planned, so the agents decide on wha
 string[] suspects # agents that are believed faulty, whose opinions are given no weight
 string[] agents   # whose opinions to wait for
 string[] voters   # their heartbeats' instances; one that has restarted since may not vote
+bool resumed      # the first look after the survey was started again
+string[] trusted  # suspects that an operator has cleared, from this look on

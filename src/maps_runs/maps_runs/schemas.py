@@ -7,7 +7,7 @@ from maps_core.share import shipped
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-_STORED = ("Ballot", "Capture", "Decision", "Look", "Opinion", "Outcome", "Run", "Trace")
+_STORED = ("Ballot", "Capture", "Decision", "Look", "Opinion", "Outcome", "Revision", "Run", "Trace")
 
 
 @cache

@@ -14,6 +14,12 @@ from numpy.typing import NDArray
 from maps_runs import topics
 
 _ENCODINGS = {"mono8": ("u1", 1), "mono16": ("u2", 1), "rgb8": ("u1", 3), "rgb16": ("u2", 3)}
+_REVISED = (
+    "reason",
+    "looks",
+    "caveat",
+    "anomalous",
+)  # what a Revision holds of an Opinion, beside its vector
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,8 @@ class Encoder:
         return self.types("std_msgs/msg/Header")(stamp=time, frame_id=frame)
 
     def look(self, run: str, look: Look, agents: Sequence[str], voters: Sequence[str] = ()) -> Any:
-        lists = {"agents": list(agents), "voters": list(voters), "suspects": list(look.suspects)}
+        names = {"agents": agents, "voters": voters, "suspects": look.suspects, "trusted": look.trusted}
+        lists = {field: list(values) for field, values in names.items()}
         angle = math.nan if look.angle is None else look.angle
         return self._ours("Look", run=run, **vars(look) | lists | {"angle": angle})
 
@@ -50,11 +57,13 @@ class Encoder:
 
     def capture(self, run: str, sample: int, capture: Capture) -> Any:
         header = self.header(f"{capture.agent}_link", capture.stamp)
-        fields = {"agent": capture.agent, "angle": capture.angle, "fault": capture.fault}
+        fields = {name: getattr(capture, name) for name in ("agent", "angle", "fault", "uncalibrated")}
         return self._ours("Capture", header=header, run=run, sample=sample, **fields)
 
     def opinion(self, run: str, sample: int, opinion: Opinion) -> Any:
-        return self._judgement("Opinion", run, sample, opinion, vitals=self._floats(opinion.vitals))
+        revisions = [self._revision(*revision) for revision in opinion.revisions]
+        vitals = self._floats(opinion.vitals)
+        return self._judgement("Opinion", run, sample, opinion, vitals=vitals, revisions=revisions)
 
     def decision(self, run: str, sample: int, decision: Decision) -> Any:
         return self._judgement("Decision", run, sample, decision, verdict=_or_minus_one(decision.verdict))
@@ -71,6 +80,11 @@ class Encoder:
     def _judgement(self, name: str, run: str, sample: int, judgement: Opinion | Decision, **own: Any) -> Any:
         fields = vars(judgement) | own | {"probabilities": self._floats(judgement.probabilities)}
         return self._ours(name, run=run, sample=sample, **fields)
+
+    def _revision(self, sample: int, opinion: Opinion) -> Any:
+        fields = {name: getattr(opinion, name) for name in _REVISED}
+        probabilities = self._floats(opinion.probabilities)
+        return self._ours("Revision", sample=sample, probabilities=probabilities, **fields)
 
     def _floats(self, values: Sequence[float]) -> Any:
         return self.sequence(np.array(values, np.float64))
@@ -94,6 +108,8 @@ def look_of(message: Any) -> Look:
         message.repeat,
         message.final,
         tuple(message.suspects),
+        message.resumed,
+        tuple(message.trusted),
     )
 
 
@@ -109,12 +125,23 @@ def reading_of(message: Any) -> Reading:
 
 
 def capture_of(message: Any, reading: Reading | None) -> Capture:
-    return Capture(message.agent, message.angle, reading, message.fault, stamp_of(message))
+    return Capture(
+        message.agent, message.angle, reading, message.fault, stamp_of(message), message.uncalibrated
+    )
 
 
 def opinion_of(message: Any) -> Opinion:
-    probabilities, vitals = tuple(message.probabilities.tolist()), tuple(message.vitals.tolist())
-    return Opinion(message.agent, probabilities, message.reason, message.unread, message.looks, vitals)
+    def judgement(part: Any, **more: Any) -> Opinion:
+        fields = {name: getattr(part, name) for name in _REVISED}
+        return Opinion(message.agent, tuple(part.probabilities.tolist()), **fields, **more)
+
+    return judgement(
+        message,
+        unread=message.unread,
+        vitals=tuple(message.vitals.tolist()),
+        provisional=message.provisional,
+        revisions=tuple((revision.sample, judgement(revision)) for revision in message.revisions),
+    )
 
 
 def decision_of(message: Any) -> Decision:
