@@ -21,6 +21,7 @@ MAX_BYTES = 300_000_000
 MAX_TITLE_LINES = 50
 
 _BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
+_FLAGS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}")
 
 
@@ -44,6 +45,14 @@ class Sheet:
         if commas:
             self._check_decimal_commas(column, cells, commas)
         return np.array([self._number(row, column, cell) for row, cell in enumerate(cells)], np.float64)
+
+    def flags(self, column: str) -> list[bool | None]:
+        """A column of yes or no, with None for its empty cells."""
+        words = [cell.lower() for cell in self.texts(column)]
+        for row, word in enumerate(words):
+            if word not in _FLAGS and word not in _BLANKS:
+                raise self.error(row, column, f"'{word}' is neither yes nor no; write one, or leave it empty")
+        return [_FLAGS.get(word) for word in words]
 
     def error(self, row: int, column: str, problem: str) -> UserError:
         return UserError(f"{self.path}:{self.lines[row]}: {column}: {problem}")

@@ -1,6 +1,5 @@
 """Where the mines really are. Only training and scoring may read this, never an agent."""
 
-import dataclasses
 import math
 import re
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from maps_core.errors import UserError
 from maps_core.rig import Plot
-from maps_core.sheets import Sheet, read_sheet, write_sheet
+from maps_core.sheets import Sheet, as_seen, read_sheet, write_sheet
 
 MAX_MINES = 20_000
 MAX_SIZE = 1.0  # m, of a radius or a depth; more than that was typed in another unit
@@ -31,6 +30,9 @@ class Mine:
     radius: float = 0.05
     depth: float | None = None  # from the surface to its top
     kind: str = ""
+    id: str = ""  # rows that share one are the same physical mine
+    fresh: bool | None = None  # whether the soil above still shows the digging
+    measured: bool = True  # False if no size was given, so that `radius` is only the default
 
 
 def read_truth(path: Path, plot: Plot) -> tuple[Mine, ...]:
@@ -49,8 +51,11 @@ def read_truth(path: Path, plot: Plot) -> tuple[Mine, ...]:
     }
     numbers = {name: _metres(sheet, name) for name in ranges if name in sheet.columns}
     if "diameter" in sheet.columns:
-        numbers.setdefault("radius", _metres(sheet, "diameter") / 2)
-    kinds = sheet.texts("kind") if "kind" in sheet.columns else [""] * len(sheet.rows)
+        halves = _metres(sheet, "diameter") / 2
+        radii = numbers.get("radius", halves)
+        numbers["radius"] = np.where(np.isnan(radii), halves, radii)
+    kinds, ids = _words(sheet, "kind"), _words(sheet, "id")
+    fresh = sheet.flags("fresh") if "fresh" in sheet.columns else [None] * len(sheet.rows)
     mines = []
     for row, kind in enumerate(kinds):
         given = {name: float(values[row]) for name, values in numbers.items() if not math.isnan(values[row])}
@@ -61,8 +66,14 @@ def read_truth(path: Path, plot: Plot) -> tuple[Mine, ...]:
                 where = "off the plot" if name in "xy" else f"outside {low:g} to {high:g} m"
                 cure = f"write metres, or head millimetres '{name} (mm)'"
                 raise sheet.error(row, name, f"{given[name]:g} is {where}; {cure}")
-        mines.append(Mine(**given, kind=kind))
+        mines.append(Mine(**given, kind=kind, id=ids[row], fresh=fresh[row], measured="radius" in given))
     return tuple(mines)
+
+
+def _words(sheet: Sheet, column: str) -> list[str]:
+    if column not in sheet.columns:
+        return [""] * len(sheet.rows)
+    return [as_seen(cell).lower() for cell in sheet.texts(column)]
 
 
 def _metres(sheet: Sheet, column: str) -> NDArray[np.float64]:
@@ -74,7 +85,12 @@ def _metres(sheet: Sheet, column: str) -> NDArray[np.float64]:
 
 
 def write_truth(path: Path, mines: Sequence[Mine]) -> None:
-    write_sheet(path, [field.name for field in dataclasses.fields(Mine)], map(dataclasses.astuple, mines))
+    """Write a file that `read_truth` reads back as the same mines."""
+    words = {True: "yes", False: "no", None: ""}
+    rows = (
+        (m.x, m.y, m.radius if m.measured else None, m.depth, m.kind, m.id, words[m.fresh]) for m in mines
+    )
+    write_sheet(path, ("x", "y", "radius", "depth", "kind", "id", "fresh"), rows)
 
 
 def label(x: ArrayLike, y: ArrayLike, mines: Sequence[Mine], plot: Plot) -> NDArray[np.int8]:

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from maps_core.errors import UserError
 from maps_core.rig import Plot
 from maps_core.sheets import read_sheet, write_sheet
-from maps_core.truth import CLEAR, GUARD, MINED, Mine, label, read_truth
+from maps_core.truth import CLEAR, GUARD, MINED, Mine, label, read_truth, write_truth
 
 PLOT = Plot(0.67, 1.1)
-MINES = (Mine(0.55, 0.25, 0.04), Mine(0.35, 0.6))
+MINES = (Mine(0.55, 0.25, 0.04), Mine(0.35, 0.6, measured=False))
 
 
 def truth(tmp_path, text):
@@ -46,6 +46,7 @@ def test_truth_as_people_save_it_gives_the_same_mines(tmp_path, text):
         ("x,y\n0,55,0,25\n", "4 cells under 2 headings"),
         ("x,y\n0.5,abc\n", "'abc' is not a number"),
         ("x;y\n0,5;0.2\n0.4;0.2\n", "decimals or thousands"),
+        ("x,y,fresh\n0.5,0.2,maybe\n", "truth.csv:2: fresh: 'maybe' is neither yes nor no"),
         ("x,y,x\n1,1,1\n", "two columns"),
         ("0.5,0.2\n", "no header"),
         ('x,y,kind\n0.5,0.2,"open\n0.1,0.1,b\n', "quotes"),
@@ -55,6 +56,18 @@ def test_truth_as_people_save_it_gives_the_same_mines(tmp_path, text):
 def test_doubtful_truth_is_refused_with_its_cause(tmp_path, text, words):
     with pytest.raises(UserError, match=words):
         truth(tmp_path, text)
+
+
+def test_truth_says_which_mine_a_row_is_and_whether_it_is_fresh_and_measured(tmp_path):
+    text = "x,y,radius,diameter,Kind,ID,Fresh\n0.1,0.2,0.04,,PMN,A7,Yes\n0.2,0.2,,0.12,,,0\n0.3,0.2,,,,,\n"
+    mines = (
+        Mine(0.1, 0.2, 0.04, kind="pmn", id="a7", fresh=True),
+        Mine(0.2, 0.2, 0.06, fresh=False),
+        Mine(0.3, 0.2, measured=False),
+    )
+    assert truth(tmp_path, text) == mines
+    write_truth(tmp_path / "again.csv", mines)
+    assert read_truth(tmp_path / "again.csv", PLOT) == mines
 
 
 @given(st.lists(st.floats(-1e12, 1e12) | st.just(math.nan), min_size=1, max_size=8))
