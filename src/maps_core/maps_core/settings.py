@@ -11,12 +11,15 @@ import math
 import types
 import typing
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
 
 from maps_core.errors import UserError, suggest
+from maps_core.notices import notify
+from maps_core.yaml_commas import is_stray_fraction, split_numbers
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000  # aliases can make a small file stand for very many
@@ -70,7 +73,7 @@ def loads(kind: type[T], text: str | bytes, path: Path) -> T:
         raise UserError(f"{path}: not UTF-8 text; save it as UTF-8 YAML") from None
     if root is None:
         raise UserError(f"{path}: the file is empty")
-    return _Reader(path).value(kind, root, "", {})
+    return _Reader(path, root).value(kind, root, "", {})
 
 
 def restore(kind: type[T], stored: object, path: Path) -> T:
@@ -101,18 +104,47 @@ def _is_null(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style and node.value.lower() in ("", "~", "null")
 
 
+def _is_merge_key(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value == "<<"
+
+
+def _merged_blocks(root: yaml.Node) -> set[yaml.Node]:
+    """Every block that `<<` merges somewhere in the file."""
+    merged: set[yaml.Node] = set()
+    seen, waiting = {root}, [root]
+    while waiting:
+        parent = waiting.pop()
+        children = set(parent.value) if isinstance(parent, yaml.SequenceNode) else set()
+        for name, value in parent.value if isinstance(parent, yaml.MappingNode) else ():
+            children.add(value)
+            if _is_merge_key(name):
+                merged.update(_listed(value))
+        waiting += children - seen
+        seen |= children
+    return merged
+
+
+def _listed(node: yaml.Node) -> list[yaml.Node]:
+    """A list's items. One value stands for a list of one."""
+    return node.value if isinstance(node, yaml.SequenceNode) else [] if _is_null(node) else [node]
+
+
 class _Reader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, root: yaml.Node) -> None:
         self.path = path
+        self.root = root
         self.values = 0
 
     def error(self, node: yaml.Node, key: str, problem: str) -> UserError:
         return UserError(f"{self.path}:{node.start_mark.line + 1}: {key + ': ' if key else ''}{problem}")
 
-    def value(self, kind: Any, node: yaml.Node, key: str, rule: Mapping[str, Any]) -> Any:
-        self.values += 1
+    def count(self, node: yaml.Node, key: str, values: int = 1) -> None:
+        self.values += values
         if self.values > MAX_VALUES:
             raise self.error(node, key, f"the file holds more than the limit of {MAX_VALUES} values")
+
+    def value(self, kind: Any, node: yaml.Node, key: str, rule: Mapping[str, Any]) -> Any:
+        self.count(node, key)
         origin, inner = typing.get_origin(kind), typing.get_args(kind)
         if origin in (types.UnionType, typing.Union):
             return None if _is_null(node) else self.value(inner[0], node, key, rule)
@@ -130,18 +162,42 @@ class _Reader:
         except UserError as error:
             raise self.error(node, key, str(error)) from None
 
-    def pairs(self, node: yaml.Node, key: str) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+    def pairs(self, node: yaml.Node, key: str, depth: int = 0) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        """A block's keys and values. Its own outrank those merged by `<<`, and an earlier merge a later."""
         if not isinstance(node, yaml.MappingNode):
             raise self.error(node, key, "write this as 'key: value' lines")
         found: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for name, value in node.value:
             if not isinstance(name, yaml.ScalarNode):
                 raise self.error(name, key, "a key must be a plain word")
+            if is_stray_fraction(name, value):
+                raise self.error(
+                    name, key, f"a comma before '{name.value}'; write numbers with a decimal point"
+                )
             word = name.value.strip().lower().replace("-", "_").replace(" ", "_")
             if word in found:
                 raise self.error(name, key, f"'{name.value}' is given twice; remove one")
             found[word] = name, value
+        if "<<" in found and _is_merge_key(found["<<"][0]):
+            name, sources = found.pop("<<")
+            if depth >= MAX_DEPTH:
+                raise self.error(name, key, f"'<<' merges a block into itself, or past {MAX_DEPTH} levels")
+            for source in _listed(sources):
+                if not isinstance(source, yaml.MappingNode):
+                    raise self.error(name, key, "'<<' takes a block's alias, as in <<: *camera")
+                merged = self.pairs(source, key, depth + 1)
+                self.count(name, key, 1 + len(merged) + len(found))
+                found = merged | found
         return found
+
+    @cached_property
+    def merged(self) -> set[yaml.Node]:
+        return _merged_blocks(self.root)
+
+    def is_template(self, node: yaml.Node) -> bool:
+        """Whether a block is there to be merged elsewhere, or holds only such blocks."""
+        held = [value for _, value in node.value] if isinstance(node, yaml.MappingNode) else _listed(node)
+        return node in self.merged or (bool(held) and self.merged.issuperset(held))
 
     def record(self, kind: Any, node: yaml.Node, key: str) -> Any:
         fields = {f.name: f for f in dataclasses.fields(kind) if f.init}
@@ -152,11 +208,10 @@ class _Reader:
             version = pairs["format"][1]
             if self.value(int, version, "format", {}) > fields["format"].metadata.get("high", math.inf):
                 raise self.error(version, "format", "this file is from a newer MAPS; upgrade MAPS")
-        for word, (name, value) in pairs.items():
-            if word not in fields:
-                comma = word.isdigit() and _is_null(value)  # {step: 0,05} reads as two keys
-                cure = "write numbers with a decimal point" if comma else suggest(word, fields)
-                raise self.error(name, key, f"unknown key '{name.value}'; {cure}")
+        for word in [word for word in pairs if word not in fields]:
+            name, value = pairs.pop(word)
+            if node is not self.root or not self.is_template(value):
+                raise self.error(name, key, f"unknown key '{name.value}'; {suggest(word, fields)}")
         for word, (_, value) in pairs.items():
             given[word] = self.value(hints[word], value, f"{key}.{word}".lstrip("."), fields[word].metadata)
         for word, field in fields.items():
@@ -170,7 +225,15 @@ class _Reader:
     def items(
         self, inner: tuple[Any, ...], node: yaml.Node, key: str, rule: Mapping[str, Any]
     ) -> tuple[Any, ...]:
-        nodes = node.value if isinstance(node, yaml.SequenceNode) else [] if _is_null(node) else [node]
+        nodes = _listed(node)
+        likely, possible = split_numbers(nodes)
+        if likely:
+            cure = "write one number with a decimal point and no separators, or put a space after the comma"
+            raise self.error(node, key, f"'{likely[0]}' could be one number or two; {cure}")
+        if possible and inner[-1] is ... and inner[0] is not int:
+            notify(
+                self.path, f"{key}: read '{possible[0]}' as two numbers; if it is one, use a decimal point"
+            )
         kinds = inner[:1] * len(nodes) if inner[-1] is ... else inner
         if len(kinds) != len(nodes):
             raise self.error(node, key, f"give a list of {len(kinds)} values")

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from maps_core.errors import UserError
+from maps_core.notices import deferred
 from maps_core.rig import Plot, Rig
 
 from maps_core import settings
@@ -55,6 +56,69 @@ def test_a_mistake_is_named_in_one_line(text, words):
     with pytest.raises(UserError, match=words) as error:
         read(text)
     assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "angles",
+    ["[0, 12,5]", "[-12,5, 0]", "[0,5, 1,5]", "[0, 2,50]", "[0,05]", "[\n  0,\n  12,5\n]", "\n- 12,5"],
+)
+def test_a_decimal_comma_in_a_list_is_refused(angles):
+    with pytest.raises(UserError, match=r"angles_deg.*decimal point"):
+        read(f"{RIG}angles_deg: {angles}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "angles", "doubt"),
+    [
+        ("[0,-20,20]", (0, -20, 20), ""),
+        ("[0,15,7.5]", (0, 15, 7.5), ""),
+        ("[0, 12, 5]", (0, 12, 5), ""),
+        ("[12,5]", (12, 5), "rig.yaml: angles_deg: read '12,5' as two numbers"),
+    ],
+)
+def test_a_list_with_no_spaces_is_read_and_any_doubt_is_told(capsys, text, angles, doubt):
+    with deferred():
+        assert read(f"{RIG}angles_deg: {text}\n").angles_deg == angles
+    assert capsys.readouterr().err.partition(";")[0] == doubt
+
+
+@given(st.lists(st.integers(-450, 450).filter(lambda n: n % 10), min_size=2, max_size=5, unique=True))
+def test_no_spaced_list_of_decimal_commas_is_misread(tenths):
+    with pytest.raises(UserError, match="decimal point"):
+        read(f"{RIG}angles_deg: [{', '.join(str(n / 10).replace('.', ',') for n in tenths)}]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "agents: [&c {name: a, sensor: camera, pixels: 32}, {<<: *c, name: b}]",
+        "agents: [&c {name: a, sensor: camera, pixels: 32}, {name: b, <<: [*c, {pixels: 16}]}]",
+        "x-camera: &c {sensor: camera, pixels: 32}\nagents: [{<<: *c, name: a}, {<<: *c, name: b}]",
+        "shared: {c: &c {sensor: camera, Pixels: 64}, d: &d {<<: *c, pixels: 32}}\n"
+        "agents: [{<<: *d, name: a}, {<<: *d, name: b}]",
+    ],
+)
+def test_a_merge_key_gives_the_rig_that_is_spelt_out(text):
+    plot = "plot: {width: 1, length: 1}\n"
+    spelt = "agents: [{name: a, sensor: camera, pixels: 32}, {name: b, sensor: camera, pixels: 32}]"
+    assert read(plot + text) == read(plot + spelt)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("gantry: &g {<<: *g}", "merges a block into itself"),
+        ("gantry: {<<: camera}", "takes a block's alias"),
+        ("gantri: &g {speed: 0.2}", "did you mean 'gantry'"),
+        ("gantry: {<<: {sped: 0.2}}", "did you mean 'speed'"),
+        ("gantry: {speed: 0,5, settle: 0,5}", "decimal point"),
+        ("a: &a {}\nb: &b {<<: [" + "*a," * 600 + "]}\ngantry: {<<: [" + "*b," * 600 + "]}", "limit"),
+    ],
+    ids=range(6),
+)
+def test_a_mistake_in_a_block_is_named_whether_or_not_it_is_merged(text, words):
+    with pytest.raises(UserError, match=words):
+        read(RIG + text)
 
 
 def test_a_word_that_yaml_would_take_for_false_stays_a_name():
