@@ -8,9 +8,11 @@
 
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-openpyxl</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pil</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-scipy</test_depend>
   <test_depend>python3-sklearn</test_depend>

@@ -1,4 +1,4 @@
-"""CSV files, read as people and spreadsheets save them, and written so that text stays text."""
+"""CSV files and workbooks, read as people save them; and CSV files written so that text stays text."""
 
 import csv
 import io
@@ -6,8 +6,9 @@ import itertools
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +16,24 @@ from numpy.typing import NDArray
 
 from maps_core.errors import UserError
 from maps_core.files import write_whole
+from maps_core.notices import notify, quoted
+from maps_core.numerals import BLANKS, OTHER_MARK, decimal_mark, is_ambiguous, separates_thousands, to_float
 from maps_core.settings import read_bytes
+from maps_core.workbooks import is_workbook, read_workbook
 
 MAX_BYTES = 300_000_000
 MAX_TITLE_LINES = 50
 
-_BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
-_FLAGS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}")
+FLAGS = {
+    **dict.fromkeys(("1", "yes", "y", "true", "t", "sí", "si", "ja", "oui"), True),
+    **dict.fromkeys(("0", "no", "n", "false", "f", "nein", "non"), False),
+}
+_USUAL_MARKS = {",": ".", ";": ","}  # the decimal mark that goes with a separator
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_WHOLE = re.compile(r"([+-]?\d{1,15})([.,]0*)?")
+_SPLIT_NUMBER = re.compile(r"(?<![^,])-?[1-9]\d{0,2},\d{3}(\.\d+)?(?![^,])")
+
+Rows = Iterator[tuple[int, list[str]]]  # each with its line in the file; the header comes first
 
 
 @dataclass(frozen=True)
@@ -32,47 +43,105 @@ class Sheet:
     columns: tuple[str, ...]  # their names
     rows: list[list[str]]  # stripped, and each as long as `columns`
     lines: list[int]  # where each row is in the file
-    separator: str
+    separator: str  # "" in a workbook
 
     def texts(self, column: str) -> list[str]:
         index = self.columns.index(column)
         return [row[index] for row in self.rows]
 
-    def numbers(self, column: str) -> NDArray[np.float64]:
-        """A column's values, with NaN for its empty cells."""
+    def words(self, column: str) -> list[str]:
+        """A column of names, each in one spelling and in lower case."""
         cells = self.texts(column)
-        commas = [row for row, cell in enumerate(cells) if "," in cell]
-        if commas:
-            self._check_decimal_commas(column, cells, commas)
-        return np.array([self._number(row, column, cell) for row, cell in enumerate(cells)], np.float64)
+        spellings = {cell: tidy(cell).lower() for cell in set(cells)}
+        return [spellings[cell] for cell in cells]
+
+    def numbers(self, column: str, limit: float | None = None) -> NDArray[np.float64]:
+        """A column's values, with NaN for its empty cells.
+
+        `limit` is the greatest value that makes sense, if there is one. It can settle what 1.045 means.
+        """
+        cells = self.texts(column)
+        mark = self._decimal_mark(column, cells, limit)
+        try:
+            numbers = np.array([float(cell.replace(mark, ".") or "nan") for cell in cells], np.float64)
+        except ValueError:
+            numbers = None
+        if numbers is None or (mark == "," and any("." in cell for cell in cells)):
+            numbers = np.array([to_float(cell, mark) for cell in cells], np.float64)
+        for row in np.flatnonzero(~np.isfinite(numbers)).tolist():
+            if cells[row].lower() not in BLANKS:
+                cure = "write a bare number with no unit or thousands separator, or leave it empty"
+                raise self.error(row, column, f"'{cells[row]}' is not a number; {cure}")
+        return numbers
 
     def flags(self, column: str) -> list[bool | None]:
         """A column of yes or no, with None for its empty cells."""
-        words = [cell.lower() for cell in self.texts(column)]
+        words = self.words(column)
         for row, word in enumerate(words):
-            if word not in _FLAGS and word not in _BLANKS:
+            if word not in FLAGS and word not in BLANKS:
                 raise self.error(row, column, f"'{word}' is neither yes nor no; write one, or leave it empty")
-        return [_FLAGS.get(word) for word in words]
+        return [FLAGS.get(word) for word in words]
+
+    def unused(self, used: Collection[str]) -> list[str]:
+        """The headings of the other columns that hold anything. One with no heading is named by its place."""
+        return [
+            heading or f"column {index + 1}"
+            for index, (heading, column) in enumerate(zip(self.headings, self.columns, strict=True))
+            if column not in used and any(row[index] for row in self.rows)
+        ]
 
     def error(self, row: int, column: str, problem: str) -> UserError:
         return UserError(f"{self.path}:{self.lines[row]}: {column}: {problem}")
 
-    def _check_decimal_commas(self, column: str, cells: list[str], commas: list[int]) -> None:
-        points = any("." in cell for cell in cells)
-        if points or (self.separator != ";" and all(_THOUSANDS.fullmatch(cells[row]) for row in commas)):
-            problem = f"the comma in '{cells[commas[0]]}' could mark decimals or thousands"
-            raise self.error(commas[0], column, f"{problem}; write numbers with a decimal point only")
+    def _decimal_mark(self, column: str, cells: list[str], limit: float | None) -> str:
+        """The column's decimal mark. It is refused if a mark in it could mean either of two things."""
+        joined = "".join(cells)
+        marks = [mark for mark in ",." if mark in joined]
+        if not marks:
+            return "."
+        mark = next(filter(None, map(decimal_mark, cells)), None)
+        if mark:
+            doubted = OTHER_MARK[mark]
+            if doubted not in marks:
+                return mark
+            rows = [row for row, cell in enumerate(cells) if decimal_mark(cell) == doubted]
+            if not rows and not separates_thousands(doubted, cells):
+                rows = [row for row, cell in enumerate(cells) if doubted in cell and is_ambiguous(cell)]
+            cure = "write the whole column with one decimal mark, and no thousands separators"
+        else:
+            mark = marks[0]
+            rows = [row for row, cell in enumerate(cells) if is_ambiguous(cell)]
+            if not rows or (len(marks) == 1 and self._marks_decimals(mark, cells, limit)):
+                return mark
+            cure = f"remove thousands separators, or show decimals with a fourth digit: {cells[rows[0]]}0"
+        if rows:
+            name = "comma" if "," in cells[rows[0]] else "point"
+            problem = f"the {name} in '{cells[rows[0]]}' could mark decimals or thousands"
+            raise self.error(rows[0], column, f"{problem}; {cure}")
+        return mark
 
-    def _number(self, row: int, column: str, cell: str) -> float:
-        if cell.lower() in _BLANKS:
-            return math.nan
-        try:
-            number = float(cell.replace(",", ".").replace("−", "-"))
-        except ValueError:
-            number = math.nan
-        if not math.isfinite(number):
-            raise self.error(row, column, f"'{cell}' is not a number; write a bare number, or leave it empty")
-        return number
+    def _marks_decimals(self, mark: str, cells: list[str], limit: float | None) -> bool:
+        """Whether `mark` is surely the decimal mark of a column in which three digits always follow it."""
+        if limit is not None:
+            return any(abs(to_float(cell, OTHER_MARK[mark])) > limit for cell in cells if mark in cell)
+        if any(10 <= abs(to_float(cell, mark)) < 1000 for cell in cells if mark not in cell):
+            return False  # 991 beside 1.045
+        return self._proven_marks == {mark} or (
+            not self._proven_marks and _USUAL_MARKS.get(self.separator) == mark
+        )
+
+    @cached_property
+    def _proven_marks(self) -> set[str]:
+        """The decimal marks of the columns that hold numbers and leave no doubt."""
+        marks = set()
+        for cells in zip(*self.rows, strict=True):
+            for cell in cells:
+                if is_ambiguous(cell) or cell.lstrip("-").isdecimal() or cell.lower() in BLANKS:
+                    continue
+                if mark := decimal_mark(cell):
+                    marks.add(mark)
+                break
+        return marks
 
 
 def read_sheet(path: Path, required: Sequence[str], name: Callable[[str], str] = str) -> Sheet:
@@ -80,33 +149,21 @@ def read_sheet(path: Path, required: Sequence[str], name: Callable[[str], str] =
 
     `name` gives a column's name from its heading.
     """
+
+    def is_header(row: list[str]) -> bool:
+        return set(required) <= set(map(name, _headings(row)))
+
+    content = read_bytes(path, MAX_BYTES)
     try:
-        lines = list(io.StringIO(read_bytes(path, MAX_BYTES).decode("utf-8-sig"), newline=""))
-        start, separator = _find_header(path, lines, required, name)
-        reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-        headings = _headings(next(reader))
-        columns = tuple(map(name, headings))
-        sheet = Sheet(path, headings, columns, [], [], separator)
-        for raw in reader:
-            row = [cell.strip() for cell in raw]
-            if not any(row) or (row[0].lower() == headings[0] and _headings(row) == headings):
-                continue
-            if any(row[len(columns) :]):
-                raise UserError(
-                    f"{path}:{start + reader.line_num}: {len(row)} cells under {len(columns)} headings; "
-                    f"quote any cell that holds '{separator}'"
-                )
-            sheet.rows.append((row + [""] * len(columns))[: len(columns)])
-            sheet.lines.append(start + reader.line_num)
+        found = (_workbook_rows if is_workbook(content) else _csv_rows)(path, content, is_header)
+        if found is None:
+            columns = " and ".join(map(repr, required))
+            raise UserError(f"{path}: no header row has the column {columns}; add one")
+        return _sheet(path, *found, name)
     except UnicodeDecodeError:
         raise UserError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
     except csv.Error as error:
         raise UserError(f"{path}: not a valid CSV file ({error}); check its quotes") from None
-    named = sorted(filter(None, columns))
-    for first, second in itertools.pairwise(named):
-        if first == second:
-            raise UserError(f"{path}:{start + 1}: two columns are headed '{first}'; rename one")
-    return sheet
 
 
 def as_seen(text: str) -> str:
@@ -114,19 +171,81 @@ def as_seen(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
+def tidy(cell: str) -> str:
+    """Undo what spreadsheets and data frames do to whole numbers and flags, and `write_sheet` to text."""
+    if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS):
+        cell = cell[1:]
+    if whole := _WHOLE.fullmatch(cell := as_seen(cell)):
+        return str(int(whole[1]))
+    return {"true": "1", "false": "0"}.get(cell.lower(), cell)
+
+
 def _headings(row: list[str]) -> tuple[str, ...]:
     return tuple(as_seen(cell).lower() for cell in row)
 
 
-def _find_header(
-    path: Path, lines: list[str], required: Sequence[str], name: Callable[[str], str]
-) -> tuple[int, str]:
-    for number, line in enumerate(lines[:MAX_TITLE_LINES]):
+def _csv_rows(path: Path, content: bytes, is_header: Callable[[list[str]], bool]) -> tuple[Rows, str] | None:
+    lines = list(io.StringIO(content.decode("utf-8-sig"), newline=""))
+    for start, line in enumerate(lines[:MAX_TITLE_LINES]):
         for separator in sorted(",;\t|", key=line.count, reverse=True):
-            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if set(required) <= set(map(name, _headings(row))):
-                return number, separator
-    raise UserError(f"{path}: no header row has the column {' and '.join(map(repr, required))}; add one")
+            if is_header(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])):
+                reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+                return ((start + reader.line_num, row) for row in reader), separator
+    return None
+
+
+def _workbook_rows(
+    path: Path, content: bytes, is_header: Callable[[list[str]], bool]
+) -> tuple[Rows, str] | None:
+    worksheets = read_workbook(path, content)
+    for title, rows in worksheets.items():
+        for start, row in enumerate(rows[:MAX_TITLE_LINES]):
+            if is_header(row):
+                if others := [other for other in worksheets if other != title and any(worksheets[other])]:
+                    notify(path, f"read the worksheet {title!r}; not used: {quoted(others)}")
+                width = max(map(len, rows))
+                return enumerate(
+                    (cells + [""] * (width - len(cells)) for cells in rows[start:]), start + 1
+                ), ""
+    return None
+
+
+def _sheet(path: Path, rows: Rows, separator: str, name: Callable[[str], str]) -> Sheet:
+    start, header = next(rows)
+    headings = _headings(header)
+    columns, width = tuple(map(name, headings)), len(headings)
+    for first, second in itertools.pairwise(sorted(filter(None, columns))):
+        if first == second:
+            raise UserError(f"{path}:{start}: two columns are headed '{first}'; rename one")
+    sheet = Sheet(path, headings, columns, [], [], separator)
+    shortest, padded = math.inf, []
+    for line, raw in rows:
+        row = list(map(str.strip, raw))
+        if not any(row) or (row[0].lower() == headings[0] and _headings(row) == headings):
+            continue
+        shortest = min(shortest, max(len(row), width))
+        if len(row) != width:
+            if any(row[width:]):
+                raise _too_long(sheet, line, len(row))
+            if len(row) > width and separator == "," and _SPLIT_NUMBER.search(",".join(row)):
+                padded.append((line, len(row)))
+            row = (row + [""] * width)[:width]
+        sheet.rows.append(row)
+        sheet.lines.append(line)
+    for line, length in padded:
+        if length > shortest:  # a bare 1,045 may have pushed an empty last cell past the headings
+            raise _too_long(sheet, line, length)
+    return sheet
+
+
+def _too_long(sheet: Sheet, line: int, length: int) -> UserError:
+    numbers = (
+        ", such as a number with a decimal comma or a thousands separator" if sheet.separator == "," else ""
+    )
+    return UserError(
+        f"{sheet.path}:{line}: {length} cells under {len(sheet.columns)} headings; "
+        f"quote any cell that holds '{sheet.separator}'{numbers}"
+    )
 
 
 def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -141,6 +260,6 @@ def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
 def _cell(value: object) -> object:
     if isinstance(value, float | np.floating):
         return "" if math.isnan(value) else f"{value:.9g}"
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
         return f"'{value}"
     return value

@@ -1,7 +1,6 @@
 """Where the mines really are. Only training and scoring may read this, never an agent."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,17 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maps_core.errors import UserError
+from maps_core.lengths import MAX_SIZE, diameters, metres, plain_name
+from maps_core.notices import notify, quoted
+from maps_core.numerals import BLANKS
 from maps_core.rig import Plot
-from maps_core.sheets import Sheet, as_seen, read_sheet, write_sheet
+from maps_core.sheets import read_sheet, write_sheet
 
 MAX_MINES = 20_000
-MAX_SIZE = 1.0  # m, of a radius or a depth; more than that was typed in another unit
+_FARTHEST = 50.0  # m, the longest side of any plot
 CLEAR, MINED, GUARD = 0, 1, -1
 
-_LENGTH = re.compile(
-    r"(x|y|radius|diameter|depth)(?: ?[(\[] ?(.*?) ?[)\]]|[ _/]+(m|cm|mm))?"
-)  # with its unit
-_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
+_COLUMNS = ("x", "y", "radius", "diameter", "depth", "kind", "id", "fresh")
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,7 @@ class Mine:
 
 def read_truth(path: Path, plot: Plot) -> tuple[Mine, ...]:
     """One mine a row. A file with only its header says that the plot has none."""
-    sheet = read_sheet(
-        path, ("x", "y"), lambda heading: m[1] if (m := _LENGTH.fullmatch(heading)) else heading
-    )
+    sheet = read_sheet(path, ("x", "y"), plain_name)
     if len(sheet.rows) > MAX_MINES:
         raise UserError(f"{path}: more than the limit of {MAX_MINES} mines")
     reach = plot.match_radius
@@ -49,39 +46,32 @@ def read_truth(path: Path, plot: Plot) -> tuple[Mine, ...]:
         "radius": (0.001, MAX_SIZE),
         "depth": (0, MAX_SIZE),
     }
-    numbers = {name: _metres(sheet, name) for name in ranges if name in sheet.columns}
-    if "diameter" in sheet.columns:
-        halves = _metres(sheet, "diameter") / 2
-        radii = numbers.get("radius", halves)
-        numbers["radius"] = np.where(np.isnan(radii), halves, radii)
-    kinds, ids = _words(sheet, "kind"), _words(sheet, "id")
-    fresh = sheet.flags("fresh") if "fresh" in sheet.columns else [None] * len(sheet.rows)
+    limits = {"x": _FARTHEST, "y": _FARTHEST, "depth": MAX_SIZE}
+    numbers = {name: metres(sheet, name, limit) for name, limit in limits.items() if name in sheet.columns}
+    radius, diameter = (name if name in sheet.columns else None for name in ("radius", "diameter"))
+    numbers["radius"] = diameters(sheet, radius, diameter) / 2
+    count = len(sheet.rows)
+    kinds, ids = (sheet.words(name) if name in sheet.columns else [""] * count for name in ("kind", "id"))
+    fresh = sheet.flags("fresh") if "fresh" in sheet.columns else [None] * count
     mines = []
-    for row, kind in enumerate(kinds):
+    for row in range(count):
         given = {name: float(values[row]) for name, values in numbers.items() if not math.isnan(values[row])}
         for name, (low, high) in ranges.items():
             if name in "xy" and name not in given:
                 raise sheet.error(row, name, "empty; every mine needs both x and y")
             if not low <= given.get(name, low) <= high:
-                where = "off the plot" if name in "xy" else f"outside {low:g} to {high:g} m"
+                value, where = given[name], "off the plot"
+                if name == "radius" and not (radius and sheet.texts(radius)[row]):
+                    name, value, low, high = "diameter", 2 * value, 2 * low, 2 * high
+                if name not in "xy":
+                    where = f"outside {low:g} to {high:g} m"
                 cure = f"write metres, or head millimetres '{name} (mm)'"
-                raise sheet.error(row, name, f"{given[name]:g} is {where}; {cure}")
-        mines.append(Mine(**given, kind=kind, id=ids[row], fresh=fresh[row], measured="radius" in given))
+                raise sheet.error(row, name, f"{value:g} is {where}; {cure}")
+        kind, identity = ("" if word in BLANKS else word for word in (kinds[row], ids[row]))
+        mines.append(Mine(**given, kind=kind, id=identity, fresh=fresh[row], measured="radius" in given))
+    if unused := sheet.unused(_COLUMNS):
+        notify(path, f"columns not used: {quoted(unused)}; truth has {', '.join(_COLUMNS)}")
     return tuple(mines)
-
-
-def _words(sheet: Sheet, column: str) -> list[str]:
-    if column not in sheet.columns:
-        return [""] * len(sheet.rows)
-    return [as_seen(cell).lower() for cell in sheet.texts(column)]
-
-
-def _metres(sheet: Sheet, column: str) -> NDArray[np.float64]:
-    heading = _LENGTH.fullmatch(sheet.headings[sheet.columns.index(column)])
-    assert heading
-    if (unit := heading[2] or heading[3] or "m") not in _PER_METRE:
-        raise UserError(f"{sheet.path}: {heading[0]}: the unit '{unit}' is unknown; use m, cm or mm")
-    return sheet.numbers(column) / _PER_METRE[unit]
 
 
 def write_truth(path: Path, mines: Sequence[Mine]) -> None:
