@@ -121,9 +121,9 @@ def read_floor(path: Path) -> Floor:
     """A pixel is a cell: white if it is the lighter of just two tones, or else lighter than mid-grey."""
     from maps_core.pictures import read_picture
 
-    picture = read_picture(path)
+    picture = read_picture(path, MAX_SIDE)
     height, width = picture.shape[:2]
-    if not MIN_SIDE <= min(width, height) <= max(width, height) <= MAX_SIDE:
+    if min(width, height) < MIN_SIDE:
         raise UserError(
             f"{path}: {width} x {height} pixels; resize it to between {MIN_SIDE} and {MAX_SIDE} a side"
         )

@@ -49,6 +49,13 @@ def test_a_picture_that_would_read_as_one_colour_is_refused(tmp_path, pixels, ca
         read_floor(tmp_path / "floor.png")
 
 
+def test_too_wide_a_picture_is_refused_before_it_is_decoded(tmp_path, monkeypatch):
+    cv2.imwrite(str(tmp_path / "floor.png"), np.zeros((2, 4001), np.uint8))
+    monkeypatch.delattr(cv2, "imdecode")
+    with pytest.raises(UserError, match="4001 x 2 pixels is past the limit of 4000 a side"):
+        read_floor(tmp_path / "floor.png")
+
+
 def test_a_tied_picture_is_refused(tmp_path):
     cv2.imwrite(str(tmp_path / "tied.png"), np.eye(2, dtype=np.uint8) * 255)
     with pytest.raises(UserError, match=r"tied\.png: the floor is tied"):
