@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,70 +12,65 @@ from maps_core.features import Describer
 from maps_core.features.camera import working
 from maps_core.local import MAX_FEATURES
 from maps_core.looks import Look, Reading
+from maps_core.notices import notify, quoted
 from maps_core.pictures import read_picture
 from maps_core.rig import MAX_AGENTS, AgentSettings
-from maps_core.sheets import Sheet, as_seen, read_sheet
+from maps_core.sheets import Sheet, read_sheet
 from maps_core.stored import Floats
 
 from maps_lab.progress import progress
-from maps_lab.samples import COPIES, Features, Samples, Texts
+from maps_lab.samples import COPIES, Features, Samples
+from maps_lab.table_columns import read_labels, read_mine_columns, read_simulated
 
 MAX_VALUE = 1e15
 MIN_PIXELS = 8
-_FEATURE = re.compile(r"([^\W\d][\w-]*)\.(\S.*)")  # not a heading such as "no." or "approx. depth"
-_WHOLE = re.compile(r"([+-]?\d{1,15})([.,]0*)?")
-_SIMULATED = frozenset({"simulated", "simulation", "sim", "synthetic"})
-_NO_LABEL = frozenset({"", "nan", "#n/a", "n/a"})
+_FEATURE = re.compile(r"((?=[\w-]*[^\W\d])\w[\w-]*)( ?\. ?)(\S.*)")  # the agent, the dot and the name
 
 
 def read_table(path: Path) -> Samples:
+    """Read a CSV file or a workbook, and say on standard error which of its columns are not used."""
     sheet = read_sheet(path, ("label",))
     if not sheet.rows:
         raise UserError(f"{path}: the table has no rows; add one for each sample")
-    named: dict[str, list[str]] = defaultdict(list)
-    columns = {}
-    for column in filter(None, sheet.columns):
-        if match := _FEATURE.fullmatch(column):
-            named[match[1]].append(match[2])
-        elif column != "label":
-            columns[column] = np.array([_tidy(cell).lower() for cell in sheet.texts(column)], object)
+    named = _feature_columns(sheet)
     if not named:
         raise UserError(
             f"{path}: no column holds a feature; head them AGENT.NAME, or AGENT.image for pictures"
         )
     if len(named) > MAX_AGENTS:
         raise UserError(f"{path}: {len(named)} agents is past the limit of {MAX_AGENTS}; use fewer")
-    labels = _labels(sheet)
-    simulated = np.array([cell in _SIMULATED for cell in columns.get("source", [""] * len(labels))])
+    labels = read_labels(sheet)
     agents = {agent: _features(sheet, agent, names) for agent, names in named.items()}
-    return Samples((path,), labels, agents, columns, simulated)
+    used = {"label", *(column for names in named.values() for column in names.values())}
+    others = [column for column in sheet.columns if column and column not in used]
+    columns = {column: np.array(sheet.words(column), object) for column in others}
+    described, describing = read_mine_columns(sheet, others)
+    if unused := sheet.unused({*used, *describing, "source"}):
+        cure = "they can only group rows, and a feature is headed AGENT.NAME"
+        notify(path, f"columns not used as features: {quoted(unused)}; {cure}")
+    return Samples((path,), labels, agents, columns | described, read_simulated(sheet))
 
 
-def _tidy(cell: str) -> str:
-    """Undo what spreadsheets and data frames do to whole numbers and flags."""
-    if whole := _WHOLE.fullmatch(cell := as_seen(cell)):
-        return str(int(whole[1]))
-    return {"true": "1", "false": "0"}.get(cell.lower(), cell)
+def _feature_columns(sheet: Sheet) -> dict[str, dict[str, str]]:
+    """The column of each feature, by agent and name.
+
+    A space beside the dot is forgiven only for an agent that another heading names properly, since
+    'approx. depth' and 'no. of passes' are not features.
+    """
+    matches = list(filter(None, map(_FEATURE.fullmatch, sheet.columns)))
+    named: dict[str, dict[str, str]] = {match[1]: {} for match in matches if match[2] == "."}
+    for match in matches:
+        agent, _, name = match.groups()
+        if agent in named and named[agent].setdefault(name, match[0]) != match[0]:
+            raise UserError(f"{sheet.path}: two columns are headed '{agent}.{name}'; rename one")
+    return named
 
 
-def _labels(sheet: Sheet) -> Texts:
-    labels = [_tidy(cell) for cell in sheet.texts("label")]
-    spellings: dict[str, str] = {}
-    for row, label in enumerate(labels):
-        if label.lower() in _NO_LABEL:
-            raise sheet.error(
-                row, "label", "empty; give the sample's class (1 for a mine), or remove the row"
-            )
-        if (first := spellings.setdefault(label.lower(), label)) != label:
-            raise sheet.error(row, "label", f"'{label}' and '{first}' differ only in case; write them alike")
-    return np.array(labels, object)
-
-
-def _features(sheet: Sheet, agent: str, names: list[str]) -> Features:
-    pictured = _pictures(sheet, f"{agent}.image") if "image" in names else {}
+def _features(sheet: Sheet, agent: str, names: dict[str, str]) -> Features:
+    pictured = _pictures(sheet, names["image"]) if "image" in names else {}
     if len(pictured) + len(names) > MAX_FEATURES:
         raise UserError(f"{sheet.path}: {agent}: past the limit of {MAX_FEATURES} features; use fewer")
-    given = {name: _numbers(sheet, f"{agent}.{name}") for name in names if name != "image"}
+    given = {name: _numbers(sheet, column) for name, column in names.items() if name != "image"}
     if not pictured:
         return Features(tuple(given), np.column_stack(list(given.values())), {})
     columns = pictured | {name: numbers[:, None] for name, numbers in given.items()}
