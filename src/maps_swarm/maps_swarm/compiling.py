@@ -3,13 +3,15 @@
 import functools
 import hashlib
 import os
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba import types
-from numba.core import cgutils
+from numba.core import caching, cgutils, serialize
 from numba.extending import intrinsic, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -33,6 +35,40 @@ def helper(function: F) -> F:
     return function
 
 
+class _ChecksummedCode(caching.CompileResultCacheImpl):
+    """Damaged machine code can still unpickle, and would then crash the process or run wrongly."""
+
+    def reduce(self, result: Any) -> tuple[bytes, bytes]:
+        content = serialize.dumps(super().reduce(result))
+        return hashlib.blake2b(content).digest(), content
+
+    def rebuild(self, context: Any, stored: tuple[bytes, bytes]) -> Any:
+        checksum, content = stored
+        if hashlib.blake2b(content).digest() != checksum:
+            raise ValueError("the cached code is damaged")
+        return super().rebuild(context, pickle.loads(content))
+
+
+class _RepairingCache(caching.FunctionCache):
+    """Numba's cache, but a file that is empty or damaged, as after a power cut, is compiled again."""
+
+    _impl_class: Any = _ChecksummedCode
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            try:
+                self.flush()
+            except OSError:
+                self.disable()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(OSError):  # on a full disk, the next run compiles too
+            super().save_overload(signature, result)
+
+
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use. Ours is kept on disk; a user's is compiled afresh, with its indices checked.
 
@@ -46,7 +82,9 @@ def compiled(function: Callable[..., Any]) -> Any:
     root = usual or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "maps/numba"
     config.CACHE_DIR = str(Path(root) / source_digest())
     try:
-        return numba.njit(nogil=True, cache=True)(function)
+        dispatcher: Any = numba.njit(nogil=True)(function)
+        dispatcher._cache = _RepairingCache(function)  # what cache=True does, with Numba's own class
+        return dispatcher
     finally:
         config.CACHE_DIR = usual
 
