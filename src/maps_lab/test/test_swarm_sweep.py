@@ -79,6 +79,33 @@ def test_a_bad_trial_is_refused_before_anything_is_played(sweep, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        SWEEP.replace("episodes: 2", "episodes: 50000"),
+        f"grids: [{{agents: {list(range(1, 5001))}, ratios: {[0.6 + n / 1e4 for n in range(1001)]}}}]",
+    ],
+    ids=["episodes", "ratios"],
+)
+def test_a_sweep_past_its_limit_is_refused_before_any_trial_is_prepared(sweep, monkeypatch, text):
+    monkeypatch.delattr("maps_lab.swarm.sweep.Experiment")
+    with pytest.raises(UserError, match="past the limit of 5000000"):
+        sweep("out", text=text)
+
+
+def test_a_run_past_the_limit_is_refused():
+    experiment = Experiment(Trial("wise", suite="shapes"))
+    assert experiment.trial.scenario_count == len(experiment.scenarios)
+    with pytest.raises(UserError, match="past the limit of 5000000"):
+        run(experiment, 100_000, 0, Workers(1))
+
+
+@pytest.mark.parametrize("weight", ["0,4", "[0,1, 0,4]"])
+def test_a_decimal_comma_in_a_strategys_option_is_refused(sweep, weight):
+    with pytest.raises(UserError, match="decimal point"):
+        sweep("out", text=SWEEP.replace("[0.1, 0.4]", weight))
+
+
 def test_a_dask_cluster_gives_identical_results(sweep):
     distributed = pytest.importorskip("distributed")
     private = {"host": "127.0.0.1", "dashboard_address": None}

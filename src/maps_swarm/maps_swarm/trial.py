@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 LIAR_KINDS = ("contrarian", "mimic", "forger", "jammer", "blocker")  # in the order of their codes, from 1
 MAX_EPISODES = 100_000  # of each scenario
+MAX_TOTAL_EPISODES = 5_000_000  # of a run or a sweep
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ class Trial:
     @property
     def ticks(self) -> int:
         return round(60 * self.limit)
+
+    @property
+    def scenario_count(self) -> int:
+        """A picture is one scenario. Otherwise each layout is one at each ratio, in each colour."""
+        return 1 if self.floor else 2 * len(set(self.layouts or SUITES[self.suite])) * len(set(self.ratios))
 
     @property
     def liar_count(self) -> int:

@@ -12,7 +12,7 @@ from maps_core.errors import UserError
 from maps_swarm.compiling import source_digest
 from maps_swarm.episode import Experiment, Outcome
 from maps_swarm.strategy import is_file
-from maps_swarm.trial import Trial, parse
+from maps_swarm.trial import MAX_TOTAL_EPISODES, Trial, parse
 
 from maps_core import settings
 from maps_lab.progress import progress
@@ -41,6 +41,8 @@ def digest(experiment: Experiment) -> str:
 
 def jobs_for(experiment: Experiment, episodes: int, seed: int) -> list[Job]:
     trial = experiment.trial
+    if trial.scenario_count * episodes > MAX_TOTAL_EPISODES:
+        raise UserError(f"episodes: past the limit of {MAX_TOTAL_EPISODES} in all; ask for fewer")
     text, code = json.dumps(settings.plain(trial)), digest(experiment)
     everything = [(scenario, number) for scenario in experiment.scenarios for number in range(episodes)]
     size = max(1, min(_AGENTS_PER_JOB // trial.agents, len(everything) // 16))

@@ -6,6 +6,7 @@ from typing import Any
 
 from maps_core.errors import UserError
 from maps_swarm.episode import Experiment, Outcome
+from maps_swarm.trial import MAX_TOTAL_EPISODES
 
 from maps_lab.progress import progress
 from maps_lab.swarm.batch import Job, jobs_for, play
@@ -13,8 +14,6 @@ from maps_lab.swarm.journal import journal
 from maps_lab.swarm.report import write_results
 from maps_lab.swarm.sweep_file import load_sweep
 from maps_lab.workers import Workers
-
-MAX_TOTAL = 5_000_000  # episodes
 
 
 def run_sweep(
@@ -25,16 +24,15 @@ def run_sweep(
     sweep = dataclasses.replace(
         sweep, episodes=episodes or sweep.episodes, seed=sweep.seed if seed is None else seed
     )
+    if sum(trial.scenario_count for trial in trials) * sweep.episodes > MAX_TOTAL_EPISODES:
+        raise UserError(f"{path}: episodes: past the limit of {MAX_TOTAL_EPISODES} in all; split the sweep")
     jobs: list[Job] = []
     owners: list[int] = []
-    total = 0
     for index, trial in enumerate(trials):
         try:
             experiment = Experiment(trial)
         except UserError as error:
             raise UserError(f"{path}: {error}") from None
-        if (total := total + len(experiment.scenarios) * sweep.episodes) > MAX_TOTAL:
-            raise UserError(f"{path}: episodes: past the limit of {MAX_TOTAL} in all; split the sweep")
         jobs += jobs_for(experiment, sweep.episodes, sweep.seed)
         owners += [index] * (len(jobs) - len(owners))
 
@@ -48,6 +46,7 @@ def run_sweep(
         results: list[list[Outcome]] = [[] for _ in trials]
         for index, owner in enumerate(owners):
             results[owner] += done[index]
+        total = sum(len(job.episodes) for job in jobs)
         played = sum(len(jobs[index].episodes) for index in waiting)
         return write_results(out.resolve(), sweep, trials, results) | {"episodes": total, "played": played}
 

@@ -12,7 +12,7 @@ from typing import Any
 from maps_core.errors import UserError
 from maps_core.settings import setting
 from maps_swarm.strategy import is_file
-from maps_swarm.trial import MAX_EPISODES, Trial
+from maps_swarm.trial import MAX_EPISODES, MAX_TOTAL_EPISODES, Trial
 
 from maps_core import settings
 
@@ -73,8 +73,11 @@ def _expand(grid: Any, common: Any, folder: Path, room: int) -> list[Trial]:
     axes["layouts"] = [axes["layouts"]]
     axes["strategy"] = [_beside(folder, name) if is_file(name) else name.lower() for name in axes["strategy"]]
     axes = {name: values for name, values in axes.items() if values}
-    if math.prod(map(len, [*axes.values(), *options.values()])) > room:
+    count = math.prod(map(len, [*axes.values(), *options.values()]))
+    if count > room:
         raise UserError(f"past the limit of {MAX_TRIALS} trials; split the sweep")
+    if count * len(axes["ratios"][0]) > MAX_TOTAL_EPISODES:  # before each trial's list of them is spelt out
+        raise UserError(f"ratios: past the limit of {MAX_TOTAL_EPISODES} episodes in all; split the sweep")
     return [
         Trial(**dict(zip(axes, values, strict=True)), options=dict(zip(options, chosen, strict=True)))
         for chosen in itertools.product(*options.values())
