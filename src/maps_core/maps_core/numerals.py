@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 OTHER_MARK = {".": ",", ",": "."}
 
 _AMBIGUOUS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_UNPROVEN_LINES = re.compile(rf"(?:{_AMBIGUOUS.pattern}\n|[^.,\n]*\n)*+")
 _DECIMAL = re.compile(r"[-+−]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(
     r"(?P<whole>[-+−]?[1-9]\d{0,2}(?P<separator>[.,\s'\u2019])\d{3}(?:(?P=separator)\d{3})*)"
@@ -28,6 +30,16 @@ def decimal_mark(text: str) -> str | None:
         return decimal[1]
     grouped = _GROUPED.fullmatch(text)
     return (grouped["mark"] or OTHER_MARK.get(grouped["separator"])) if grouped else None
+
+
+def first_decimal_mark(texts: Sequence[str]) -> str | None:
+    """The first decimal mark that any of these numbers proves."""
+    joined = "\n".join(texts) + "\n"
+    if "." not in joined and "," not in joined:
+        return None
+    unproven = _UNPROVEN_LINES.match(joined)  # skips a long column of three decimals in one call
+    assert unproven
+    return next(filter(None, map(decimal_mark, islice(texts, unproven[0].count("\n"), None))), None)
 
 
 def separates_thousands(mark: str, texts: Sequence[str]) -> bool:

@@ -68,6 +68,8 @@ def loads(kind: type[T], text: str | bytes, path: Path) -> T:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cure = "indent with spaces, not tabs" if r"'\t'" in str(error.problem) else "mend the YAML"
+        if "\xa0".encode() in (text.encode(errors="ignore") if isinstance(text, str) else text):
+            cure += ", and retype its no-break spaces as plain ones"
         raise UserError(f"{path}:{line}: {error.problem}; {cure}") from None
     except yaml.YAMLError:
         raise UserError(f"{path}: not UTF-8 text; save it as UTF-8 YAML") from None

@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +17,15 @@ from numpy.typing import NDArray
 from maps_core.errors import UserError
 from maps_core.files import write_whole
 from maps_core.notices import notify, quoted
-from maps_core.numerals import BLANKS, OTHER_MARK, decimal_mark, is_ambiguous, separates_thousands, to_float
+from maps_core.numerals import (
+    BLANKS,
+    OTHER_MARK,
+    decimal_mark,
+    first_decimal_mark,
+    is_ambiguous,
+    separates_thousands,
+    to_float,
+)
 from maps_core.settings import read_bytes
 from maps_core.workbooks import is_workbook, read_workbook
 
@@ -44,6 +52,7 @@ class Sheet:
     rows: list[list[str]]  # stripped, and each as long as `columns`
     lines: list[int]  # where each row is in the file
     separator: str  # "" in a workbook
+    _marks: dict[str, str | None] = field(default_factory=dict, compare=False)  # proven so far, by column
 
     def texts(self, column: str) -> list[str]:
         index = self.columns.index(column)
@@ -99,7 +108,7 @@ class Sheet:
         marks = [mark for mark in ",." if mark in joined]
         if not marks:
             return "."
-        mark = next(filter(None, map(decimal_mark, cells)), None)
+        mark = self._proven_mark(column, cells)
         if mark:
             doubted = OTHER_MARK[mark]
             if doubted not in marks:
@@ -110,7 +119,7 @@ class Sheet:
             cure = "write the whole column with one decimal mark, and no thousands separators"
         else:
             mark = marks[0]
-            rows = [row for row, cell in enumerate(cells) if is_ambiguous(cell)]
+            rows = list(itertools.islice((row for row, cell in enumerate(cells) if is_ambiguous(cell)), 1))
             if not rows or (len(marks) == 1 and self._marks_decimals(mark, cells, limit)):
                 return mark
             cure = f"remove thousands separators, or show decimals with a fourth digit: {cells[rows[0]]}0"
@@ -130,18 +139,16 @@ class Sheet:
             not self._proven_marks and _USUAL_MARKS.get(self.separator) == mark
         )
 
+    def _proven_mark(self, column: str, cells: list[str]) -> str | None:
+        if column not in self._marks:
+            self._marks[column] = first_decimal_mark(cells)
+        return self._marks[column]
+
     @cached_property
     def _proven_marks(self) -> set[str]:
-        """The decimal marks of the columns that hold numbers and leave no doubt."""
-        marks = set()
-        for cells in zip(*self.rows, strict=True):
-            for cell in cells:
-                if is_ambiguous(cell) or cell.lstrip("-").isdecimal() or cell.lower() in BLANKS:
-                    continue
-                if mark := decimal_mark(cell):
-                    marks.add(mark)
-                break
-        return marks
+        """The decimal marks of the columns that leave no doubt."""
+        marks = (self._proven_mark(column, self.texts(column)) for column in self.columns if column)
+        return set(filter(None, marks))
 
 
 def read_sheet(path: Path, required: Sequence[str], name: Callable[[str], str] = str) -> Sheet:
@@ -168,7 +175,7 @@ def read_sheet(path: Path, required: Sequence[str], name: Callable[[str], str] =
 
 def as_seen(text: str) -> str:
     """One spelling of texts that look alike, however their accents and spaces were typed."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").split())
 
 
 def tidy(cell: str) -> str:

@@ -46,6 +46,7 @@ def test_a_rig_as_people_type_it_is_the_same_rig(variant):
         (RIG + "plot: {width: 2, length: 2}\n", "given twice"),
         (RIG + "format: 2\nnovelty: 1\n", "newer MAPS"),
         (RIG.replace("  - ", "\t- "), "not tabs"),
+        (RIG.replace("plot: ", "plot:\xa0"), "no-break spaces"),
         ("agents: []", "'plot' is missing"),
         ("", "empty"),
         ("[" * 5000, "nested deeper"),

@@ -68,7 +68,7 @@ def test_doubtful_truth_is_refused_with_its_cause(tmp_path, text, words):
 
 
 def test_truth_says_which_mine_a_row_is_and_whether_it_is_fresh_and_measured(tmp_path):
-    text = "x,y,radius,diameter,Kind,ID,Fresh\n0.1,0.2,0.04,,PMN,A7,Yes\n0.2,0.2,,0.12,,,0\n0.3,0.2,,,,,\n"
+    text = "x,y,radius,diameter,Kind,ID,Fresh\n0.1,0.2,0.04,,PMN\0,A7,Yes\n0.2,0.2,,0.12,,,0\n0.3,0.2,,,,,\n"
     mines = (
         Mine(0.1, 0.2, 0.04, kind="pmn", id="a7", fresh=True),
         Mine(0.2, 0.2, 0.06, fresh=False),

@@ -19,7 +19,7 @@ from maps_core.sheets import Sheet, read_sheet
 from maps_core.stored import Floats
 
 from maps_lab.progress import progress
-from maps_lab.samples import COPIES, Features, Samples
+from maps_lab.samples import COPIES, Features, Samples, Texts
 from maps_lab.table_columns import read_labels, read_mine_columns, read_simulated
 
 MAX_VALUE = 1e15
@@ -44,6 +44,7 @@ def read_table(path: Path) -> Samples:
     used = {"label", *(column for names in named.values() for column in names.values())}
     others = [column for column in sheet.columns if column and column not in used]
     columns = {column: np.array(sheet.words(column), object) for column in others}
+    _check_classes_have_readings(sheet, labels, agents)
     described, describing = read_mine_columns(sheet, others)
     if unused := sheet.unused({*used, *describing, "source"}):
         cure = "they can only group rows, and a feature is headed AGENT.NAME"
@@ -64,6 +65,15 @@ def _feature_columns(sheet: Sheet) -> dict[str, dict[str, str]]:
         if agent in named and named[agent].setdefault(name, match[0]) != match[0]:
             raise UserError(f"{sheet.path}: two columns are headed '{agent}.{name}'; rename one")
     return named
+
+
+def _check_classes_have_readings(sheet: Sheet, labels: Texts, agents: dict[str, Features]) -> None:
+    """A row of units or a footer would otherwise pass for a class of its own."""
+    blank = np.logical_and.reduce([np.isnan(agent.values).all(axis=1) for agent in agents.values()])
+    classes = {"0", "1", *labels[~blank]}
+    for row in np.flatnonzero(blank).tolist():
+        if labels[row] not in classes and not blank.all():
+            raise sheet.error(row, "label", f"no row of class '{labels[row]}' has a reading; remove the row")
 
 
 def _features(sheet: Sheet, agent: str, names: dict[str, str]) -> Features:

@@ -107,6 +107,12 @@ def test_a_source_that_only_holds_those_letters_is_real(read, capsys, source):
     assert f"taken as real: {source!r}; taken as simulated: none" in capsys.readouterr().err
 
 
+def test_a_footer_is_not_taken_for_a_class(tmp_path):
+    (tmp_path / "t.csv").write_text("label,a.x\n1,2\n0,3\n0,\nEnd of day 2\n")
+    with pytest.raises(UserError, match=r"t\.csv:5: label: no row of class 'End of day 2' has a reading"):
+        read_table(tmp_path / "t.csv")
+
+
 def test_a_transparent_picture_is_refused_with_its_row(read, tmp_path):
     Image.new("L", (16, 16), 9).save(tmp_path / "window.png", transparency=9)
     with pytest.raises(UserError, match=r"t\.csv:2: b\.image: .*transparent"):
