@@ -1,11 +1,22 @@
 """Making output files and folders without ever overwriting or half-writing one."""
 
+import errno
+import fcntl
 import itertools
 import os
 import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from maps_core.errors import UserError
+
+_CURES = {
+    errno.ENOSPC: "free some space",
+    errno.EDQUOT: "free some space",
+    errno.EFBIG: "raise the limit on a file's size, or use another disk",
+    errno.EROFS: "mount the disk for writing, or use another",
+    errno.EACCES: "check its permissions",
+}
 
 
 def new_folder(path: Path) -> Path:
@@ -28,8 +39,33 @@ def write_whole(path: Path, content: str | bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # an error of writing names no file, and one of opening names the draft
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def lock_folder(folder: Path, refusal: str) -> ExitStack:
+    """Hold a folder against other processes, until the result is closed or this process dies."""
+    with ExitStack() as stack:
+        descriptor = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(f"{folder}: {refusal}") from None
+        return stack.pop_all()
+
+
+def explain(error: OSError) -> str:
+    """An error of the system as one line: the path, the cause, and the cure where there is one."""
+    if not error.strerror:
+        return str(error)
+    place = f"{error.filename}: " if error.filename else ""
+    cure = f"; {_CURES[error.errno]}" if error.errno in _CURES else ""
+    return f"{place}{error.strerror}{cure}"
 
 
 def dated_folder(name: str) -> Path:

@@ -12,3 +12,5 @@ string[] agents   # whose opinions to wait for
 string[] voters   # their heartbeats' instances; one that has restarted since may not vote
 bool resumed      # the first look after the survey was started again
 string[] trusted  # suspects that an operator has cleared, from this look on
+string[] readers  # the instances that may take a reading; one that has restarted since waits to be listed
+uint32[] recorded # for each agent of the rig, the sample at which its part of the record ends

@@ -2,3 +2,4 @@
 Look look
 string[] opined   # agents whose capture and opinion count
 string[] decided  # agents whose decision counts
+bool withdrawn    # asks the recorder to drop the look, unless it is on disk already, and to say which

@@ -5,6 +5,7 @@ import os
 import sys
 
 from maps_core.errors import Fault, UserError
+from maps_core.files import explain
 from maps_core.interrupts import interrupt_deferred
 
 
@@ -27,7 +28,8 @@ def main() -> int:
         except KeyboardInterrupt:
             return 0
         except (UserError, Fault, OSError) as error:
-            print(f"maps: {name}: {error}", file=sys.stderr)
+            words = explain(error) if isinstance(error, OSError) else error
+            print(f"maps: {name}: {words}", file=sys.stderr)
             return 2 if isinstance(error, UserError) else 1
 
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,6 +10,7 @@ from maps_core.agent import Agent
 from maps_core.looks import Capture, Look, Opinion
 from maps_core.model import load_model
 from maps_core.reconnect import Connection
+from maps_core.runtime.recall import AgentState, Page
 from maps_runs.assembly import Assembler
 from sensor_msgs.msg import JointState
 
@@ -34,6 +35,7 @@ class AgentNode:
         self.source = _Played(self) if options.played else _Sensed(self, options)
         self.run: Any = None
         self.look: Any = None
+        self.followed: Any = None  # the last message of a look that was dealt with
         self.heard: dict[str, Any] = {}
         node.create_subscription(msg.Run, topics.RUN, lambda m: setattr(self, "run", m), qos.LATEST)
         node.create_subscription(msg.Look, topics.LOOK, lambda m: setattr(self, "look", m), qos.LATEST)
@@ -44,49 +46,56 @@ class AgentNode:
         self.recall = node.create_client(Recall, topics.RECALL)
 
     def serve(self) -> None:
+        state = None
         while True:
             self.source.tend()
-            if self.run and self.run.run != self.pulse.run:
-                agent = self._join(self.run)
-            elif self._asked():
-                self._answer(agent, self.look)
+            if self._is_new_run():
+                state = self._join(self.run)
+            elif self._is_new_look():
+                self._follow(state, self.look)
             else:
-                self.loop.wait(lambda: self._asked() or (self.run and self.run.run != self.pulse.run), 0.5)
+                self.loop.wait(lambda: self._is_new_look() or self._is_new_run(), 0.5)
 
     def _hear(self, message: Any) -> None:
         self.heard[message.agent] = message
 
-    def _asked(self) -> bool:
-        return bool(self.look and self.look.run == self.pulse.run and self.look.sample > self.pulse.sample)
+    def _is_new_run(self) -> bool:
+        return bool(self.run and self.run.run != self.pulse.run)
 
-    def _join(self, run: Any) -> Agent:
-        """Start afresh, and learn again whatever this agent had learnt earlier in the run."""
+    def _is_new_look(self) -> bool:
+        return bool(self.look and self.look is not self.followed and self.look.run == self.pulse.run)
+
+    def _join(self, run: Any) -> AgentState | None:
+        """Learn again what this agent had learnt in the run. None if it is of another rig or model."""
         settings = json.loads(run.settings)
         self.pulse.objection = self.options.objection(settings)
-        agent = Agent(self.name, self.rig, self.model, settings["seed"])
-        if self.model and self.model.digest == settings["model"]:
-            for look, capture in self._recorded():
-                agent.opine(look, capture)
+        roster = [(agent["name"], agent["sensor"]) for agent in settings["rig"]["agents"]]
+        ours = [(agent.name, agent.sensor) for agent in self.rig.agents]
+        state = None
+        if (roster, settings["model"]) == (ours, self.model.digest if self.model else ""):
+            state = AgentState(partial(Agent, self.name, self.rig, self.model, settings["seed"]), self._fetch)
+            state.recall()
         self.pulse.sample, self.pulse.run = 0, run.run
-        return agent
+        return state
 
-    def _recorded(self) -> Iterator[tuple[Look, Capture]]:
-        after = 0
-        while True:
-            self.loop.wait(self.recall.service_is_ready)
-            call = self.recall.call_async(Recall.Request(agent=self.name, after=after))
-            if not self.loop.wait(call.done, 3.0):
-                self.recall.remove_pending_request(call)
-                continue
-            page = call.result()
-            if not page.looks:
-                return
-            readings = page.images or page.temperatures or page.traces
-            for look, angle, reading in zip(page.looks, page.angles, readings, strict=True):
-                yield wire.look_of(look), Capture(self.name, angle, wire.reading_of(reading))
-            after = page.looks[-1].sample
+    def _fetch(self, after: int, timeout: float) -> Page | None:
+        self.loop.wait(self.recall.service_is_ready)
+        call = self.recall.call_async(Recall.Request(agent=self.name, after=after))
+        if not self.loop.wait(call.done, timeout):
+            self.recall.remove_pending_request(call)
+            return None
+        return wire.recalled(call.result())
 
-    def _answer(self, agent: Agent, request: Any) -> None:
+    def _follow(self, state: AgentState | None, request: Any) -> None:
+        """Keep up with the record, and answer if this very process is asked, and the look is still open."""
+        self.followed = request
+        if state and request.sample > state.sample:
+            state.align(request.recorded[self.rig.names.index(self.name)])
+            if self.pulse.instance in request.readers:
+                self._answer(state, request)
+        self.pulse.sample = request.sample
+
+    def _answer(self, state: AgentState, request: Any) -> None:
         key = run, sample = request.run, request.sample
 
         def closed() -> bool:
@@ -101,15 +110,15 @@ class AgentNode:
             return None
 
         look = wire.look_of(request)
-        capture = None if closed() else self.source.capture(agent, run, look)
+        capture = None if closed() else self.source.capture(state.agent, run, look, closed)
         self.pulse.sample = sample
         if capture is None:
             return
-        self.opinions.publish(encode.opinion(run, sample, agent.opine(look, capture)))
+        self.opinions.publish(encode.opinion(run, sample, state.opine(look, capture)))
         self.loop.wait(lambda: closed() or opinions())
         if closed():
             return
-        talk = agent.deliberate(look, opinions() or (), voter=self.pulse.instance in request.voters)
+        talk = state.agent.deliberate(look, opinions() or (), voter=self.pulse.instance in request.voters)
         if talk.sure and len(self.look.agents) >= talk.agreement.majority:
             everyone = len(self.look.agents) == len(self.rig.agents)
             self.ballots.agree(
@@ -140,7 +149,7 @@ class _Sensed:
             header, name = encode.header("", time.time_ns()), f"{self._settings.name}_servo"
             self._joints.publish(JointState(header=header, name=[name], position=[self._angle]))
 
-    def capture(self, agent: Agent, run: str, look: Look) -> Capture:
+    def capture(self, agent: Agent, run: str, look: Look, closed: Callable[[], bool]) -> Capture:
         if self._sensor.device is None:
             capture = Capture(agent.name, self._angle, None, self._sensor.fault)
         else:
@@ -161,7 +170,7 @@ class _Played:
     """Readings that the player publishes on this agent's topics."""
 
     def __init__(self, owner: AgentNode) -> None:
-        self._loop, self._patience = owner.loop, owner.rig.patience
+        self._loop = owner.loop
         self._assembler = Assembler(owner.rig)
         kinds = {topics.reading_topic(owner.settings): topics.reading_type(owner.settings)}
         for topic, kind in (kinds | {topics.CAPTURES: topics.TYPES[topics.CAPTURES]}).items():
@@ -171,8 +180,8 @@ class _Played:
     def tend(self) -> None:
         self._assembler.take()  # forgets old looks
 
-    def capture(self, agent: Agent, run: str, look: Look) -> Capture | None:
-        self._loop.wait(lambda: self._assembler.capture(run, look.sample, agent.name), self._patience)
+    def capture(self, agent: Agent, run: str, look: Look, closed: Callable[[], bool]) -> Capture | None:
+        self._loop.wait(lambda: self._assembler.capture(run, look.sample, agent.name) or closed())
         return self._assembler.capture(run, look.sample, agent.name)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from maps_core.looks import Capture
 from maps_runs.run import open_run
 
 from maps_interfaces import msg
@@ -28,8 +27,8 @@ def main(loop: Loop, arguments: Sequence[str]) -> None:
         number = sample.outcome.look.sample
         loop.wait(lambda: requests and requests[-1].sample >= number)  # noqa: B023
         del requests[:-1]
-        for agent in source.rig.agents:
-            capture = sample.captures.get(agent.name) or Capture(agent.name, 0.0, None, "no answer in time")
+        for name, capture in sample.captures.items():
+            agent = source.rig.agent(name)
             if capture.reading is not None:
                 readings[topics.reading_topic(agent)].publish(
                     encode.reading(agent, capture.reading, capture.stamp)

@@ -1,133 +1,120 @@
-"""Reads any rosbag2 of our topics, whole or cut off. It never changes the bag."""
+"""Reads the looks in any rosbag2 of our topics, whole or damaged. It never changes the bag."""
 
 import heapq
+import json
 import logging
-import re
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from maps_core.errors import UserError
 from maps_core.looks import Sample
-from maps_core.rig import Rig
-from mcap.records import Channel, Message, Schema
-from mcap.stream_reader import StreamReader
-from mcap.writer import MCAP0_MAGIC
 
 from maps_runs import topics
 from maps_runs.assembly import OPEN_LOOKS, Assembler
+from maps_runs.bag_storage import Recorded, messages
+from maps_runs.migration import Format1Decoder
+from maps_runs.run import Run
 from maps_runs.schemas import typestore
 
-MAX_RECORD_BYTES = 256 * 2**20
+__all__ = ["Decoder", "messages", "read_samples", "read_settings"]
 
 
-@dataclass(frozen=True)
-class Recorded:
-    topic: str
-    kind: str
-    stamp: int
-    data: bytes
+class Decoder:
+    """Decodes one run's messages, in order. Each message on /maps/run gives the format of what follows."""
 
+    def __init__(self, run: Run) -> None:
+        self.format = run.settings.format
+        self._bag = run.bag
+        self._kinds = topics.TYPES | topics.reading_types(run.rig)
+        self._format_1 = Format1Decoder(run)
+        self._survey = ""
+        self._warned: set[str] = set()
 
-def file_number(path: Path) -> int:
-    digits = re.search(r"(\d+)$", path.stem)
-    return int(digits[1]) if digits else 0
+    def note(self, message: Recorded) -> None:
+        """Learn from a message that is not part of a sample how to read those that are."""
+        if message.topic == topics.RUN and (run := self.decode(message)):
+            try:
+                about = json.loads(run.settings)
+                survey, self.format = about["id"], about["format"]
+            except (ValueError, KeyError, TypeError):
+                return
+            if self._survey not in ("", survey):
+                raise UserError(f"{self._bag}: the bag mixes two surveys; record each into a bag of its own")
+            self._survey = survey
+        elif message.topic == topics.CALIBRATION and self.format == 1 and (part := self.decode(message)):
+            self._format_1.note_calibration(part.data)
 
-
-def mcap_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob("*.mcap"), key=file_number)
-
-
-def is_finished(path: Path) -> bool:
-    with path.open("rb") as stream:
-        stream.seek(max(path.stat().st_size - len(MCAP0_MAGIC), 1))
-        return stream.read() == MCAP0_MAGIC
-
-
-def mcap_messages(path: Path) -> Iterator[Recorded]:
-    """A file's messages, as far as its first damage."""
-    kinds: dict[int, str] = {}
-    channels: dict[int, tuple[str, str]] = {}
-    with path.open("rb") as stream:
+    def decode(self, message: Recorded) -> Any:
+        """The message in the current format, or None if it is invalid."""
+        _check_kind(self._bag, message, self._kinds[message.topic])
         try:
-            for record in StreamReader(
-                stream, validate_crcs=True, record_size_limit=MAX_RECORD_BYTES
-            ).records:
-                if isinstance(record, Message):
-                    yield Recorded(*channels[record.channel_id], record.log_time, record.data)
-                elif isinstance(record, Channel):
-                    channels[record.id] = record.topic, kinds.get(record.schema_id, "")
-                elif isinstance(record, Schema):
-                    kinds[record.id] = record.name
-        except Exception:  # damage surfaces as any error of the parser or of its decompressors
-            if is_finished(path):
-                logging.getLogger(__name__).warning(
-                    "%s is damaged; what follows the damage is unsurveyed", path
-                )
-
-
-def messages(bag: Path) -> Iterator[Recorded]:
-    """From a bag's folder, or from one of its files."""
-    files = [bag] if bag.suffix == ".mcap" and bag.is_file() else mcap_files(bag)
-    metadata = bag / "metadata.yaml"
-    packed = metadata.is_file() and re.search(
-        rb"(?i)compression_mode:\W*(message|file)", metadata.read_bytes()
-    )
-    if files and not packed:
-        for path in files:
-            yield from mcap_messages(path)
-        return
-    from rosbags.rosbag2 import Reader
-
-    try:
-        with Reader(bag) as reader:
-            for connection, stamp, data in reader.messages():
-                yield Recorded(connection.topic, connection.msgtype, stamp, data)
-    except Exception as error:  # each storage and compression has errors of its own
-        raise UserError(f"{bag}: not a run or a readable rosbag2 ({error}); name a run's folder") from None
-
-
-def decode(bag: Path, message: Recorded, kind: str) -> Any:
-    if message.kind != kind:
-        raise UserError(f"{bag}: {message.topic} holds {message.kind}, not {kind}; it is not a MAPS bag")
-    try:
-        return typestore().deserialize_cdr(message.data, kind)
-    except Exception:
-        raise UserError(f"{bag}: a message on {message.topic} is not a valid {kind}") from None
+            if self.format == 1:
+                return self._format_1.decode(message.data, message.kind)
+            return typestore().deserialize_cdr(message.data, message.kind)
+        except Exception:  # damage surfaces as any error of the generated parser
+            if message.topic not in self._warned:
+                self._warned.add(message.topic)
+                words = "%s: a message on %s is not a valid %s; it and any like it are left out"
+                logging.getLogger(__name__).warning(words, self._bag, message.topic, message.kind)
+            return None
 
 
 def read_settings(bag: Path) -> str:
+    """The text of run.json, as the bag holds it."""
+    empty = True
     for message in messages(bag):
+        empty = False
         if message.topic == topics.RUN:
-            return decode(bag, message, topics.TYPES[topics.RUN]).settings
+            _check_kind(bag, message, topics.TYPES[topics.RUN])
+            try:
+                run: Any = typestore().deserialize_cdr(message.data, message.kind)
+            except Exception:  # a later file may hold it again
+                continue
+            return run.settings
+    if empty:
+        raise UserError(f"{bag}: not a run or a readable rosbag2; name a run's folder")
     raise UserError(f"{bag}: the bag lacks {topics.RUN}, which holds the rig; record every /maps topic")
 
 
-def read_samples(bag: Path, rig: Rig) -> Iterator[Sample]:
-    """Each closed look once, in order. One with no recorded outcome was never finished, and is left out."""
+def read_samples(run: Run) -> Iterator[Sample]:
+    """Each closed look once, in order, less any agent whose reading the bag lacks."""
     seen: set[int] = set()  # a recorder that restarts may store the last sample again
     held: list[tuple[int, Sample]] = []  # one that lacks a part comes late, once it is given up on
-    for sample in _assemble(bag, rig):
+    for sample in _assemble(run):
         if (number := sample.outcome.look.sample) not in seen:
             seen.add(number)
             heapq.heappush(held, (number, sample))
-        if len(held) > 2 * OPEN_LOOKS or (held and held[0][0] == len(seen) - len(held) + 1):
+        while len(held) > 2 * OPEN_LOOKS or (held and held[0][0] == len(seen) - len(held) + 1):
             yield heapq.heappop(held)[1]
     yield from (sample for _, sample in sorted(held))
 
 
-def _assemble(bag: Path, rig: Rig) -> Iterator[Sample]:
-    kinds = topics.SAMPLE_TYPES | topics.reading_types(rig)
-    assembler = Assembler(rig)
-    settings = set()
-    for message in messages(bag):
-        if message.topic == topics.RUN:
-            settings.add(decode(bag, message, topics.TYPES[topics.RUN]).settings)
-            if len(settings) > 1:
-                raise UserError(f"{bag}: the bag mixes two surveys; record each into a bag of its own")
-        elif message.topic in kinds:
-            assembler.add(message.topic, decode(bag, message, kinds[message.topic]))
-            if message.topic == topics.OUTCOME:
+def _assemble(run: Run) -> Iterator[Sample]:
+    parts = topics.SAMPLE_TYPES | topics.reading_types(run.rig)
+    decoder = Decoder(run)
+    # Only a look whose outcome was lost needs its request, so the requests are decoded only then.
+    requests: deque[Recorded] = deque(maxlen=4 * OPEN_LOOKS)
+
+    def request_of(key: tuple[str, int]) -> Any:
+        looks = filter(None, map(decoder.decode, reversed(requests)))
+        return next((look for look in looks if (look.run, look.sample) == key), None)
+
+    assembler = Assembler(run.rig, request_of)
+    for message in messages(run.bag):
+        if message.topic in parts:
+            if (decoded := decoder.decode(message)) is not None:
+                assembler.add(message.topic, decoded)
+            if message.topic == topics.OUTCOME or assembler.overfull:
                 yield from (sample for _, sample in assembler.take())
+        elif message.topic == topics.LOOK:
+            requests.append(message)
+        else:
+            decoder.note(message)
     yield from (sample for _, sample in assembler.take(ended=True))
+
+
+def _check_kind(bag: Path, message: Recorded, kind: str) -> None:
+    if message.kind != kind:
+        raise UserError(f"{bag}: {message.topic} holds {message.kind}, not {kind}; it is not a MAPS bag")

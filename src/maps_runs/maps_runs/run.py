@@ -1,6 +1,8 @@
 """The run folder: what a survey was asked to do, and what it recorded."""
 
 import json
+import logging
+import shlex
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,11 +14,13 @@ import yaml
 from maps_core.errors import UserError
 from maps_core.files import new_folder, write_whole
 from maps_core.looks import Sample
-from maps_core.rig import Rig
+from maps_core.rig import AgentSettings, Rig
 from maps_core.settings import setting
 from maps_core.truth import Mine, read_truth, write_truth
 
 from maps_core import __version__, settings
+
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,13 @@ class RunSettings:
     weather: str | None = setting(None)
     emulated: bool = setting(False)  # the ground was read through the drivers and emulated devices
     replays: str = setting("")  # the id of the run whose readings these are
+    wait: bool = setting(False)  # nothing moves until an operator starts it, after a resume too
+    # Of the ground and the calibration in the run's folder, by file name. Format 1 stored none.
+    digests: Mapping[str, str] | None = setting(None)
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     started: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     version: str = setting(__version__)
-    format: int = setting(1, low=1, high=1)
+    format: int = setting(FORMAT, low=1, high=FORMAT)
 
     @property
     def text(self) -> str:
@@ -49,6 +56,7 @@ class Run:
     folder: Path
     bag: Path
     settings: RunSettings
+    other_truth: Path | None = None  # stands in for the run's own truth.csv
 
     @property
     def rig(self) -> Rig:
@@ -75,16 +83,37 @@ class Run:
         path = self.folder / "calibration.json"
         return path if path.exists() else None
 
+    @property
+    def resume_hint(self) -> str:
+        return f"go on with: maps scan --resume {shlex.quote(str(self.folder))}"
+
+    @property
+    def truth_path(self) -> Path | None:
+        path = self.folder / "truth.csv"
+        return self.other_truth or (path if path.exists() else None)
+
     @cached_property
     def truth(self) -> tuple[Mine, ...] | None:
-        path = self.folder / "truth.csv"
-        return read_truth(path, self.rig.plot) if path.exists() else None
+        return read_truth(self.truth_path, self.rig.plot) if self.truth_path else None
 
     def samples(self) -> Iterator[Sample]:
         from maps_runs.bag_reader import read_samples
 
-        unstarted = self.bag != self.folder and not any(self.bag.glob("*"))
-        return iter(()) if unstarted else read_samples(self.bag, self.rig)
+        return read_samples(self)
+
+    def write_rig(self, rig: Rig) -> None:
+        """Write rig.yaml, from which the gantry's and the agents' nodes start."""
+        write_whole(self.rig_path, yaml.safe_dump(settings.plain(rig), sort_keys=False, allow_unicode=True))
+
+
+def driver_file(agent: AgentSettings) -> Path:
+    """The file that an agent's `driver: FILE.py:CLASS` names."""
+    return Path(str(agent.driver).rpartition(":")[0])
+
+
+def driver_copy(agent: AgentSettings) -> Path:
+    """Where a run keeps that file, from the run's folder."""
+    return Path("drivers", agent.name, driver_file(agent).name)
 
 
 def create_run(
@@ -94,8 +123,9 @@ def create_run(
     folder = new_folder(out)
     run = Run(folder, folder / "bag", about)
     for name, source in copies.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_whole(folder / name, source.read_bytes())
-    write_whole(run.rig_path, yaml.safe_dump(settings.plain(about.rig), sort_keys=False, allow_unicode=True))
+    run.write_rig(about.rig)
     if truth is not None:
         write_truth(folder / "truth.csv", truth)
     write_whole(folder / "run.json", about.text)
@@ -108,8 +138,30 @@ def open_run(path: Path) -> Run:
         raise UserError(f"{path}: no such run or bag; check the path")
     path = path.resolve()
     folder = path.parent if path.name == "bag" and (path.parent / "run.json").is_file() else path
-    if (folder / "run.json").is_file():
-        return Run(folder, folder / "bag", settings.load(RunSettings, folder / "run.json"))
+    if (folder / "run.json").is_file() or (folder / "bag").is_dir():
+        return Run(folder, folder / "bag", _stored_settings(folder))
+    return Run(path, path, recorded_settings(path))
+
+
+def recorded_settings(bag: Path) -> RunSettings:
+    """The settings that a bag was recorded with."""
     from maps_runs.bag_reader import read_settings
 
-    return Run(path, path, settings.loads(RunSettings, read_settings(path), path))
+    return settings.loads(RunSettings, read_settings(bag), bag)
+
+
+def _stored_settings(folder: Path) -> RunSettings:
+    """From run.json, or if that is missing or cut short, from its copy in the bag."""
+    path = folder / "run.json"
+    try:
+        text = settings.read_bytes(path, settings.MAX_BYTES)
+        json.loads(text)
+    except (ValueError, RecursionError):
+        problem = f"{path} is {'cut short or damaged' if path.exists() else 'missing'}"
+        try:
+            about = recorded_settings(folder / "bag")
+        except UserError:
+            raise UserError(f"{problem}, and the bag holds no copy of it; restore it from a backup") from None
+        logging.getLogger(__name__).warning("%s; its copy in the bag is used", problem)
+        return about
+    return settings.loads(RunSettings, text, path)

@@ -14,12 +14,8 @@ from numpy.typing import NDArray
 from maps_runs import topics
 
 _ENCODINGS = {"mono8": ("u1", 1), "mono16": ("u2", 1), "rgb8": ("u1", 3), "rgb16": ("u2", 3)}
-_REVISED = (
-    "reason",
-    "looks",
-    "caveat",
-    "anomalous",
-)  # what a Revision holds of an Opinion, beside its vector
+# What a Revision holds of an Opinion, beside its vector.
+_REVISED = ("reason", "looks", "caveat", "anomalous")
 
 
 @dataclass(frozen=True)
@@ -32,11 +28,25 @@ class Encoder:
         time = self.types("builtin_interfaces/msg/Time")(sec=seconds, nanosec=nanoseconds)
         return self.types("std_msgs/msg/Header")(stamp=time, frame_id=frame)
 
-    def look(self, run: str, look: Look, agents: Sequence[str], voters: Sequence[str] = ()) -> Any:
-        names = {"agents": agents, "voters": voters, "suspects": look.suspects, "trusted": look.trusted}
-        lists = {field: list(values) for field, values in names.items()}
-        angle = math.nan if look.angle is None else look.angle
-        return self._ours("Look", run=run, **vars(look) | lists | {"angle": angle})
+    def look(
+        self,
+        run: str,
+        look: Look,
+        agents: Sequence[str],
+        voters: Sequence[str] = (),
+        readers: Sequence[str] = (),
+        recorded: Sequence[int] = (),
+    ) -> Any:
+        fields = vars(look) | {
+            "angle": math.nan if look.angle is None else look.angle,
+            "suspects": list(look.suspects),
+            "trusted": list(look.trusted),
+            "agents": list(agents),
+            "voters": list(voters),
+            "readers": list(readers),
+            "recorded": self.sequence(np.array(recorded, np.uint32)),
+        }
+        return self._ours("Look", run=run, **fields)
 
     def reading(self, agent: AgentSettings, reading: Reading, stamp: int) -> Any:
         kind = topics.reading_type(agent)
@@ -72,10 +82,21 @@ class Encoder:
         steps, decided = self.sequence(np.array(ballot.steps, np.int32)), _or_minus_one(ballot.decided)
         return self._ours("Ballot", run=run, sample=sample, agent=ballot.agent, steps=steps, decided=decided)
 
-    def outcome(self, run: str, outcome: Outcome) -> Any:
-        opined = sorted(outcome.opinions)
+    def outcome(self, run: str, outcome: Outcome, *, withdrawn: bool = False) -> Any:
+        opined, decided = sorted(outcome.opinions), sorted(outcome.decisions)
         look = self.look(run, outcome.look, opined)
-        return self._ours("Outcome", look=look, opined=opined, decided=sorted(outcome.decisions))
+        return self._ours("Outcome", look=look, opined=opined, decided=decided, withdrawn=withdrawn)
+
+    def recall(self, response: Any, agent: AgentSettings, page: Sequence[tuple[Look, Capture]]) -> Any:
+        """Fill in the response of the Recall service."""
+        lists = {topics.IMAGE: response.images, topics.TEMPERATURE: response.temperatures}
+        readings = lists.get(topics.reading_type(agent), response.traces)
+        for look, capture in page:
+            response.looks.append(self.look("", look, []))
+            response.captures.append(self.capture("", look.sample, capture))
+            if capture.reading is not None:
+                readings.append(self.reading(agent, capture.reading, capture.stamp))
+        return response
 
     def _judgement(self, name: str, run: str, sample: int, judgement: Opinion | Decision, **own: Any) -> Any:
         fields = vars(judgement) | own | {"probabilities": self._floats(judgement.probabilities)}
@@ -128,6 +149,15 @@ def capture_of(message: Any, reading: Reading | None) -> Capture:
     return Capture(
         message.agent, message.angle, reading, message.fault, stamp_of(message), message.uncalibrated
     )
+
+
+def recalled(response: Any) -> list[tuple[Look, Capture]]:
+    """The looks and captures in a response of the Recall service."""
+    readings = map(reading_of, response.images or response.temperatures or response.traces)
+    return [
+        (look_of(look), capture_of(capture, None if capture.fault else next(readings)))
+        for look, capture in zip(response.looks, response.captures, strict=True)
+    ]
 
 
 def opinion_of(message: Any) -> Opinion:

@@ -5,72 +5,94 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from maps_core.errors import Fault
-from maps_core.looks import Look, Outcome
+from maps_core.errors import UserError
+from maps_core.looks import Outcome
 from maps_core.planners import PLANNERS
-from maps_core.survey import Survey, stop_of
+from maps_core.runtime.coordinator import LookCoordinator
+from maps_core.runtime.motion import Motion
+from maps_core.runtime.supervisor import Stopped, Supervisor
+from maps_core.survey import Survey
 from maps_runs.live_map import LiveMap
-from maps_runs.results import describe, recall_survey, write_results
-from maps_runs.run import Run, open_run
+from maps_runs.playback import recorded_looks
+from maps_runs.preservation import describe_results, keep_unrecorded_results, update_results
+from maps_runs.results import recall_survey
+from maps_runs.run import open_run
 
 from maps_nodes.running import Loop
-from maps_nodes.survey.control import Control, Stopped
-from maps_nodes.survey.crew import Crew
-from maps_nodes.survey.motion import Motion
+from maps_nodes.survey.control import Control
+from maps_nodes.survey.looks import LookTopics
+from maps_nodes.survey.motion import GantryActions
 from maps_nodes.survey.views import Views
-
-_TRIES = 3  # at one stop, when the recorder does not get all of a look
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> int:
+    options = _parse(arguments)
+    run = open_run(options.run)
+    survey = recall_survey(run)
+    live = LiveMap(survey.map)
+    if kept := keep_unrecorded_results(run, survey):
+        live.say(kept)
+    node = loop.node("survey")
+    control = Control(loop, node, run, survey, live, started=not options.wait)
+    supervisor, views = control.supervisor, Views(node, survey.map)
+    coordinator = LookTopics(node, control, survey.last.sample).coordinator
+    motion = Motion(supervisor, GantryActions(node))
+
+    def conclude(*, finished: bool) -> str:
+        supervisor.end()
+        live.update(final=True)
+        views.update(survey.last, final=True)
+        return describe_results(update_results(run, survey, finished=finished))
+
+    try:
+        supervisor.wait_for_nodes()
+        motion.home()
+        for outcome in _outcomes(options, run.settings.plan, survey, supervisor, motion, coordinator):
+            survey.add(outcome)
+            live.update()
+            views.update(outcome.look)
+    except Stopped:
+        words = conclude(finished=False)
+    except BaseException as error:
+        with contextlib.suppress(UserError, OSError):  # the first cause is the one to tell
+            conclude(finished=False)
+        if isinstance(error, KeyboardInterrupt):
+            return 130
+        raise
+    else:
+        words = conclude(finished=True)
+    if not options.quiet:
+        print(words, flush=True)
+    return 0
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser()
     parser.add_argument("run", type=Path)
     parser.add_argument("--follow", type=Path, help="take the looks of this run, in place of a plan")
     parser.add_argument("--wait", action="store_true", help="move nothing until the start service is called")
     parser.add_argument("--quiet", action="store_true", help="leave the summary to the caller")
-    options = parser.parse_args(arguments)
-
-    run = open_run(options.run)
-    survey = recall_survey(run)
-    live = LiveMap(survey.map)
-    node = loop.node("survey")
-    control = Control(loop, node, run, survey, live, started=not options.wait)
-    crew, motion, views = Crew(node, control), Motion(node, control), Views(node, survey.map)
-    try:
-        with contextlib.suppress(Stopped):
-            control.muster()
-            motion.home()
-            for look in _looks(run, survey, control, options.follow):
-                control.hold_while_paused()
-                motion.move(look.x, look.y)
-                outcome = _take(look, survey, crew, tries=1 if options.follow else _TRIES)
-                survey.add(outcome)
-                if not options.follow:
-                    crew.await_mended(outcome)
-                live.update()
-                views.update(look)
-    except KeyboardInterrupt:
-        return 130
-    finally:
-        control.end()
-        live.update(final=True)
-        views.update(survey.last, final=True)
-        summary = write_results(run, survey)
-    if not options.quiet:
-        print(describe(summary), flush=True)
-    return 0
+    parser.add_argument(
+        "--trust", type=lambda names: tuple(names.split(",")), default=(), help="suspects that were repaired"
+    )
+    return parser.parse_args(arguments)
 
 
-def _looks(run: Run, survey: Survey, control: Control, follow: Path | None) -> Iterator[Look]:
-    if follow:
-        return (survey.vetted(sample.outcome.look) for sample in open_run(follow).samples())
-    return survey.looks(PLANNERS[run.settings.plan], control.roll.present)
-
-
-def _take(look: Look, survey: Survey, crew: Crew, tries: int) -> Outcome:
-    for _ in range(tries):
-        outcome = crew.confer(look)
-        if crew.store(outcome):
-            return outcome
-        look = survey.look_at(stop_of(look))
-    raise Fault("the recorder is not receiving the looks; check the network")
+def _outcomes(
+    options: argparse.Namespace,
+    plan: str,
+    survey: Survey,
+    supervisor: Supervisor,
+    motion: Motion,
+    coordinator: LookCoordinator,
+) -> Iterator[Outcome]:
+    """Each look, once it is on disk. The caller adds it to the survey before it asks for the next."""
+    if options.follow:
+        for look, captures in recorded_looks(open_run(options.follow), survey):
+            motion.move(look.x, look.y)
+            yield coordinator.replay(look, captures)
+        return
+    for look in survey.looks(PLANNERS[plan], supervisor.roll.present, options.trust):
+        motion.move(look.x, look.y)
+        yield (outcome := coordinator.take(look))
+        coordinator.wait_for_sensors(outcome)

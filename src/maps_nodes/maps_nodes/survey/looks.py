@@ -1,0 +1,42 @@
+"""Carries the survey's looks to the agents and the recorder, and their answers back."""
+
+from typing import Any
+
+from maps_core.looks import Outcome
+from maps_core.runtime.coordinator import LookCoordinator, Request
+from rclpy.node import Node
+
+from maps_interfaces import msg
+from maps_nodes import qos
+from maps_nodes.messages import encode
+from maps_nodes.survey.control import Control
+from maps_runs import topics, wire
+
+
+class LookTopics:
+    def __init__(self, node: Node, control: Control, recorded: int) -> None:
+        self.coordinator = LookCoordinator(control.supervisor, self, recorded)
+        self._run = control.run
+        self._looks = node.create_publisher(msg.Look, topics.LOOK, qos.LATEST)
+        self._outcomes = node.create_publisher(msg.Outcome, topics.OUTCOME, qos.LATEST)
+        node.create_subscription(msg.Opinion, topics.OPINIONS, self._hear_opinion, qos.EVENT_IN)
+        node.create_subscription(msg.Decision, topics.DECISIONS, self._hear_decision, qos.EVENT_IN)
+        node.create_subscription(msg.Stored, topics.STORED, self._hear_recorder, qos.LATEST)
+
+    def request(self, request: Request) -> None:
+        self._looks.publish(encode.look(self._run, **vars(request)))
+
+    def close(self, outcome: Outcome, *, withdrawn: bool) -> None:
+        self._outcomes.publish(encode.outcome(self._run, outcome, withdrawn=withdrawn))
+
+    def _hear_opinion(self, message: Any) -> None:
+        if message.run == self._run:
+            self.coordinator.hear_opinion(message.sample, wire.opinion_of(message))
+
+    def _hear_decision(self, message: Any) -> None:
+        if message.run == self._run:
+            self.coordinator.hear_decision(message.sample, wire.decision_of(message))
+
+    def _hear_recorder(self, message: Any) -> None:
+        if message.run == self._run:
+            self.coordinator.hear_recorder(message.sample, on_disk=not message.dropped)

@@ -1,0 +1,53 @@
+"""Brings a run of format 1 to the current format, so that a resumed survey can add to its bag.
+
+Standard tools take one definition of each message type for a whole bag, so the formats cannot share one.
+"""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+
+from maps_core.files import write_whole
+
+from maps_runs import bag_repair, topics
+from maps_runs.bag_reader import Decoder
+from maps_runs.bag_storage import Recorded, mcap_files, mcap_messages
+from maps_runs.migration import FORMAT_1_FIELDS
+from maps_runs.run import FORMAT, Run
+from maps_runs.schemas import typestore
+
+
+def upgrade(run: Run) -> Run:
+    """Each old file of the bag is kept, as `.format1`. If this is interrupted, the run still opens."""
+    if run.settings.format == FORMAT:
+        return run
+    upgraded = dataclasses.replace(run, settings=dataclasses.replace(run.settings, format=FORMAT))
+    if run.bag.is_dir():
+        with bag_repair.lock(run.bag):
+            (run.bag / "metadata.yaml").unlink(missing_ok=True)  # it holds the old types' hashes
+            decoder = Decoder(run)
+            for path in mcap_files(run.bag):
+                if _is_format_1(path, decoder):
+                    messages = _upgraded(path, decoder, upgraded.settings.text)
+                    bag_repair.rewrite(path, messages, kept=path.with_suffix(".format1"))
+        bag_repair.mend(run.bag)
+    write_whole(run.folder / "run.json", upgraded.settings.text)
+    return upgraded
+
+
+def _is_format_1(path: Path, decoder: Decoder) -> bool:
+    if first := next(mcap_messages(path), None):  # every file begins with the run's settings
+        decoder.note(first)
+    return decoder.format == 1
+
+
+def _upgraded(path: Path, decoder: Decoder, settings: str) -> Iterator[Recorded]:
+    for message in mcap_messages(path):
+        decoder.note(message)
+        if message.topic != topics.RUN and topics.TYPES.get(message.topic) not in FORMAT_1_FIELDS:
+            yield message
+        elif decoded := decoder.decode(message):
+            if message.topic == topics.RUN:
+                decoded.settings = settings
+            data = bytes(typestore().serialize_cdr(decoded, message.kind))
+            yield Recorded(message.topic, message.kind, message.stamp, data)
