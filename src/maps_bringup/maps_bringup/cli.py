@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from maps_core.errors import Fault, UserError
+from maps_core.files import explain
 
 from maps_bringup import commands
 from maps_core import __version__
@@ -47,8 +48,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             result: commands.Result = arguments.handler(arguments)
     except UserError as error:
         return _fail(error, 2)
-    except (Fault, OSError) as error:
+    except Fault as error:
         return _fail(error, 1)
+    except OSError as error:
+        return _fail(explain(error), 1)
     except KeyboardInterrupt as interrupt:
         return _fail(str(interrupt) or "interrupted", 130)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a reader such as head may have gone

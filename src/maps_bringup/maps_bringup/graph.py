@@ -2,7 +2,7 @@
 
 import atexit
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +30,13 @@ class Equipment:
 
 
 def survey_graph(
-    run: Run, *, board: str | None = None, source: Run | None = None, wait: bool = False, quiet: bool = False
+    run: Run,
+    *,
+    board: str | None = None,
+    source: Run | None = None,
+    wait: bool = False,
+    quiet: bool = False,
+    trusted: Sequence[str] = (),
 ) -> list[NodeSpec]:
     """The whole rig on loopback, or the first `board`'s share. A `source` stands in for the sensors."""
     about = run.settings
@@ -48,7 +54,9 @@ def survey_graph(
         _emulators_folder(run) if about.emulated else None,
         played=source is not None,
     )
-    survey = _options(follow=source and source.folder, wait=wait, quiet=quiet)
+    survey = _options(
+        follow=source and source.folder, wait=wait, quiet=quiet, trust=",".join(trusted) or None
+    )
     return [
         NodeSpec("survey", ["maps_nodes", "survey", str(run.folder), *survey], environment, vital=True),
         NodeSpec("recorder", ["maps_nodes", "recorder", str(run.folder)], environment, respawn=True),

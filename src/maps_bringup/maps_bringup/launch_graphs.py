@@ -34,6 +34,7 @@ FIELD = SIM | {
     "calibration": ("", "by default, the rig's, from 'maps calibrate'"),
     "emulate": ("false", "true runs the real drivers on emulated devices"),
     "resume": ("", "the folder of a run that was interrupted"),
+    "trust": ("", "with resume, the suspect agents that have been repaired, as vs,gpr"),
 }
 REPLAY = _JUDGING | {"run": ("", "the run or bag to play")}
 

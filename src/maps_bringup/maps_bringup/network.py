@@ -13,7 +13,7 @@ from maps_core.share import shipped
 
 _DOMAINS = range(1, 101)  # higher ones use ports that Linux hands out to others
 BOARDS_DOMAIN = 101  # of every rig with several boards; its peer list keeps it apart from other rigs
-_held: list[socket.socket | tempfile.TemporaryDirectory[str]] = []
+_held: list[object] = []
 
 
 def scratch_folder() -> Path:
@@ -32,6 +32,11 @@ def hold(name: str) -> bool:
         return False
     _held.append(holder)
     return True
+
+
+def keep(lock: object) -> None:
+    """Keep a lock until this process ends."""
+    _held.append(lock)
 
 
 def hold_board(board: str | None) -> bool:

@@ -1,21 +1,28 @@
 """From the options of `maps scan`, which the launch files share, to a run and its graph; and running that."""
 
 import argparse
+import contextlib
 import json
-import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
-from maps_core.errors import Fault, UserError
-from maps_core.files import dated_folder
-from maps_core.model import load_model
+from maps_core.errors import Fault, UserError, suggest
+from maps_core.files import dated_folder, explain
 from maps_core.rig import Rig, load_rig
 from maps_lab.preparing import Order, check_order, prepare_survey
-from maps_runs.run import Run, open_run
+from maps_runs.run import Run
 
 from maps_bringup.graph import Equipment, board_graph, survey_graph
-from maps_bringup.network import hold_board, running_surveys, this_board
+from maps_bringup.network import hold_board, keep, this_board
 from maps_bringup.processes import NodeSpec, run_graph
+from maps_bringup.stored_runs import (
+    check_resumable,
+    lock_run,
+    open_run_folder,
+    prepare_resume,
+    rebuild_results,
+)
 
 
 def order_of(options: argparse.Namespace) -> Order:
@@ -25,11 +32,11 @@ def order_of(options: argparse.Namespace) -> Order:
 
 def plan_scan(options: argparse.Namespace, *, quiet: bool = False) -> tuple[Run | None, list[NodeSpec]]:
     """Checks everything before it makes anything. A board other than the first has no run of its own."""
+    trusted = sorted(set(options.trust or ()))
     if options.resume:
-        run = _resumable(options)
-        board = _board(run.rig, options.board, run.ground_path, run.settings.emulated)
-        if board and board != run.rig.boards[0].name:
-            raise UserError(f"{run.folder}: resume it on the first board, '{run.rig.boards[0].name}'")
+        run, board = _resume(options, trusted)
+    elif trusted:
+        raise UserError("--trust: only a run that has begun has suspects; give --resume, or leave it out")
     else:
         order = order_of(options)
         rig = load_rig(order.rig)
@@ -40,7 +47,9 @@ def plan_scan(options: argparse.Namespace, *, quiet: bool = False) -> tuple[Run 
             ground = job.files.get(job.settings.ground)
             return None, board_graph(Equipment(rig, *files, ground, order.weather, order.seed), board)
         run = prepare_survey(options.out or dated_folder("survey"), order)
-    return run, survey_graph(run, board=board, wait=options.wait, quiet=quiet)
+        keep(lock_run(run))
+    wait = options.wait or run.settings.wait
+    return run, survey_graph(run, board=board, wait=wait, quiet=quiet, trusted=trusted)
 
 
 def scan(options: argparse.Namespace) -> dict[str, Any]:
@@ -49,52 +58,50 @@ def scan(options: argparse.Namespace) -> dict[str, Any]:
     if run is None:
         run_graph(specs)
         raise Fault("this board's nodes have ended")
-    resume = f"go on with: maps scan --resume {shlex.quote(str(run.folder))}"
     try:
         label, status = run_graph(specs)
     except KeyboardInterrupt:
-        settle(run)
-        raise KeyboardInterrupt(f"interrupted; {resume}") from None
+        raise KeyboardInterrupt(f"interrupted; {_close(run)}") from None
     if (label, status) != ("survey", 0):
-        settle(run)
         cause = "the survey did not finish" if label == "survey" and status > 0 else f"the {label} node died"
-        raise Fault(f"{cause}; {resume}")
+        raise Fault(f"{cause}; {_close(run)}")
     if not (run.bag / "metadata.yaml").exists():
-        return settle(run)
+        try:
+            return rebuild_results(run)
+        except OSError as error:
+            raise Fault(f"cannot write to {explain(error)}; then {run.resume_hint}") from None
     return json.loads((run.folder / "summary.json").read_text("utf-8"))
 
 
-def settle(run: Run) -> dict[str, Any]:
-    """Close a bag that was left open, and write the results of whatever it holds."""
-    from maps_runs.bag_writer import mend
-    from maps_runs.results import recall_survey, write_results
-
-    run.bag.mkdir(exist_ok=True)
-    mend(run.bag)
-    return write_results(run, recall_survey(run))
-
-
-def open_idle_run(path: Path) -> Run:
-    """A run's folder that no survey is writing to."""
-    run = open_run(path)
-    if run.bag == run.folder:
-        raise UserError(f"{path}: a bare bag, not a run's folder; use 'maps replay' on it")
-    if run.settings.id in running_surveys():
-        raise UserError(f"{path}: its survey is still running; end it first with 'maps stop'")
-    return run
+def _close(run: Run) -> str:
+    """Write the results of a run that was cut short, if that can be done. Gives the words for going on."""
+    try:
+        rebuild_results(run)
+    except OSError as error:
+        return f"cannot write to {explain(error)}; then {run.resume_hint}"
+    except UserError as error:
+        print(f"maps: {error}", file=sys.stderr)
+    return run.resume_hint
 
 
-def _resumable(options: argparse.Namespace) -> Run:
+def _resume(options: argparse.Namespace, trusted: list[str]) -> tuple[Run, str | None]:
+    """The run, which this process now holds, and its board."""
     for name in ("out", *Order.__dataclass_fields__):
-        if getattr(options, name, None):
+        if name != "wait" and getattr(options, name, None):
             raise UserError(f"a resumed run keeps its own settings; leave out {name.replace('_', '-')}")
-    run = open_idle_run(options.resume)
-    if run.settings.replays:
-        raise UserError(f"{run.folder}: a replay cannot be resumed; replay its source again")
-    if run.model_path and load_model(run.model_path).digest != run.settings.model:
-        raise UserError(f"{run.model_path}: not the model that the run began with; put that one back")
-    _ = run.truth  # a mistake in it is told now, not after the survey
-    return run
+    run = open_run_folder(options.resume)
+    for name in trusted:
+        if name not in run.rig.names:
+            raise UserError(f"--trust: the run has no agent '{name}'; {suggest(name, run.rig.names)}")
+    with contextlib.ExitStack() as held:
+        held.enter_context(lock_run(run))
+        check_resumable(run)
+        board = _board(run.rig, options.board, run.ground_path, run.settings.emulated)
+        if board and board != run.rig.boards[0].name:
+            raise UserError(f"{run.folder}: resume it on the first board, '{run.rig.boards[0].name}'")
+        run = prepare_resume(run, board)
+        keep(held.pop_all())
+    return run, board
 
 
 def _board(rig: Rig, name: str | None, ground: Path | None, emulate: bool) -> str | None:

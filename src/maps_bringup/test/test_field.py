@@ -63,7 +63,11 @@ def test_a_covered_lens_is_never_clear_and_resuming_makes_up_for_it(maps, tmp_pa
     assert all(
         cell["state"] != "no_detection" and cell["reason"].startswith("vs: ") for cell in maps.cells(run)
     )
-    assert maps("scan", "--resume", run, environment=QUICK)["unsurveyed"] == 0
+    scan = maps.start("scan", "--resume", run, "--trust", "vs", environment=QUICK)
+    scan.hear("Nothing moves until")  # as when it began
+    maps("start", run)
+    scan.end()
+    assert not [cell for cell in maps.cells(run) if cell["reason"].startswith("vs: ")]
 
 
 def test_a_soil_far_from_the_training_data_is_unsurveyed_with_the_reason(maps, tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from maps_runs.results import recall_survey
 from maps_runs.run import open_run
 from rosbags.highlevel import AnyReader
 
@@ -21,6 +22,15 @@ def assert_partly_done(maps, run, reference, at_least=0):
     assert all(cell["state"] == "unsurveyed" for cell in cells if cell["looks"] == "0")
     with AnyReader([run / "bag"]) as reader:
         assert reader.topics["/maps/outcome"].msgcount >= len(done)
+
+
+def assert_follows_from_the_record(maps, run):
+    live, replayed = maps.cells(run), run.with_name("replayed")
+    maps("replay", run, "--out", replayed)
+    opinions = [[sample.outcome.opinions for sample in open_run(each).samples()] for each in (run, replayed)]
+    assert opinions[0] == opinions[1]
+    recalled = recall_survey(open_run(run)).map
+    assert [int(cell["looks"]) for cell in live] == recalled.looks.ravel().tolist()
 
 
 def counted(command):
@@ -64,6 +74,27 @@ def test_killed_agents_and_recorder_come_back_and_change_nothing(maps, small, tm
     assert maps.cells(tmp_path / "run") == maps.cells(reference)
 
 
+def test_a_lost_look_and_an_agent_that_restarts_in_a_pause_change_nothing(maps, small, tmp_path):
+    (options, reference), run = small, tmp_path / "run"
+    scan = maps.start("scan", *options, "--out", run)
+    scan.under_way()
+    nodes = scan.nodes()
+    nodes["recorder"].suspend()
+    maps("pause", run)
+    scan.hear("recorder: has gone silent")
+    for name in ("gpr", "recorder"):  # the radar's reading is lost with them
+        nodes[name].kill()
+    scan.hear("Paused")
+    nodes["thermal"].suspend()
+    scan.hear("thermal: has gone silent")
+    nodes["thermal"].kill()
+    scan.hear("thermal: is here")
+    maps("resume", run)
+    scan.end()
+    assert_follows_from_the_record(maps, run)
+    assert maps.cells(run) == maps.cells(reference) == maps.cells(tmp_path / "replayed")
+
+
 def test_a_bag_cut_at_a_random_offset_resumes_to_the_same_map(maps, small, tmp_path):
     run = shutil.copytree(small[1], tmp_path / "run")
     file = run / "bag/bag_0.mcap"
@@ -87,6 +118,7 @@ def test_a_stuck_agent_is_named_left_behind_and_taken_back(maps, paper, tmp_path
     assert "gpr: is here" in scan.said
     assert summary["looks"] > summary["cells"]
     assert (summary["unsurveyed"], summary["pd"]) == (0, 1)
+    assert_follows_from_the_record(maps, tmp_path / "run")
 
 
 def test_a_full_disk_stops_the_survey_cleanly(maps, small, tmp_path):

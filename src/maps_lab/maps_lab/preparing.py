@@ -16,7 +16,8 @@ from maps_core.planners import PLANNERS
 from maps_core.rig import Rig, load_rig
 from maps_core.share import shipped
 from maps_core.truth import Mine, read_truth
-from maps_runs.run import Run, RunSettings, create_run
+from maps_runs.integrity import changed, check_model, file_digest
+from maps_runs.run import Run, RunSettings, create_run, driver_copy, driver_file
 from maps_sim.ground import load_ground
 
 DEFAULT_RIG = "config/rigs/maps.yaml"
@@ -38,6 +39,7 @@ class Order:
     truth: Path | None = None
     emulate: bool = False
     calibration: Path | None = None
+    wait: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ def check_order(order: Order) -> Job:
     _check_plan(order, rig, model, simulated)
     name = f"ground{source.suffix.lower()}" if source else ""
     files = {name: source, "model.json": model, "calibration.json": _calibration(order)}
+    present = {name: path.absolute() for name, path in files.items() if path}
     about = RunSettings(
         rig,
         simulated,
@@ -70,10 +73,11 @@ def check_order(order: Order) -> Job:
         name,
         order.weather,
         order.emulate,
+        wait=order.wait,
+        digests={name: file_digest(path) for name, path in present.items() if name != "model.json"},
     )
     mines = read_truth(order.truth, rig.plot) if order.truth else ground.mines if ground else None
-    present = {name: path.absolute() for name, path in files.items() if path}
-    return Job(about, present, mines, ground.resolved if ground else None)
+    return Job(about, present | _drivers(rig), mines, ground.resolved if ground else None)
 
 
 def prepare_survey(out: Path, order: Order) -> Run:
@@ -93,11 +97,7 @@ def prepare_replay(
     without: Sequence[str] = (),
 ) -> Run:
     """With no `model`, the replay uses the one that the source run used. `without` leaves agents out."""
-    model = model or source.model_path
-    if model and model == source.model_path and not model.exists():
-        model = shipped(DEMO_MODEL)
-        if load_model(model).digest != source.settings.model:
-            raise UserError(f"{source.folder}: its model is not stored with it; name one with --model")
+    model = model or _own_model(source)
     old = source.settings
     rig = _without(old.rig, without)
     if model and (unknown := sorted(rig.required - set(load_model(model).agents))):
@@ -108,6 +108,50 @@ def prepare_replay(
     mines = read_truth(truth, old.rig.plot) if truth else source.truth
     next(source.samples(), None)  # an unreadable bag is refused before the folder is made
     return create_run(out, about, {"model.json": model} if model else {}, mines)
+
+
+def check_format_1_ground(run: Run) -> None:
+    """Format 1 stored no digest of the ground, but it did store what the file resolved to."""
+    stored = run.folder / "ground_resolved.json"
+    if run.settings.digests is not None or not run.ground_path:
+        return
+    ground = load_ground(run.ground_path, run.rig, run.settings.seed, run.settings.weather)
+    try:
+        before = json.loads(stored.read_bytes())
+    except (OSError, ValueError):
+        return
+    if isinstance(before, dict) and not _agrees(
+        before | {"picture": None}, ground.resolved | {"picture": None}
+    ):
+        raise changed(run.ground_path, "ground")
+
+
+def _agrees(before: Any, now: Any) -> bool:
+    """Whether two JSON values are equal, but for keys that only one version of MAPS has."""
+    if isinstance(before, dict) and isinstance(now, dict):
+        return all(_agrees(before[key], now[key]) for key in before.keys() & now.keys())
+    if isinstance(before, list) and isinstance(now, list | tuple):
+        return len(before) == len(now) and all(map(_agrees, before, now))
+    return before == now
+
+
+def _drivers(rig: Rig) -> dict[str, Path]:
+    """The user's own drivers, so that a run resumes wherever it is moved. Another board's is not here."""
+    agents = [agent for agent in rig.agents if agent.driver and driver_file(agent).is_file()]
+    return {str(driver_copy(agent)): driver_file(agent) for agent in agents}
+
+
+def _own_model(source: Run) -> Path | None:
+    """The model that a run used. A bare bag holds only its digest, which may be that of the demo's."""
+    if not source.model_path or source.model_path.exists():
+        try:
+            check_model(source)
+        except UserError as error:
+            raise UserError(f"{error}, or name a model with --model") from None
+        return source.model_path
+    if load_model(model := shipped(DEMO_MODEL)).digest != source.settings.model:
+        raise UserError(f"{source.folder}: its model is not stored with it; name one with --model")
+    return model
 
 
 def _without(rig: Rig, names: Sequence[str]) -> Rig:

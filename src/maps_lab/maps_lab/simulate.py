@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from maps_core.agent import Agent, confer
+from maps_core.errors import Fault
+from maps_core.files import explain
 from maps_core.interrupts import interrupt_deferred
 from maps_core.looks import Capture, Look, Sample
 from maps_core.model import load_model
@@ -10,6 +12,7 @@ from maps_core.planners import PLANNERS
 from maps_core.survey import Survey, survey_with
 from maps_runs.bag_writer import BagWriter
 from maps_runs.live_map import LiveMap
+from maps_runs.playback import recorded_looks
 from maps_runs.results import Summary, write_results
 from maps_runs.run import Run
 from maps_sim.ground import load_ground
@@ -27,34 +30,34 @@ def simulate(run: Run) -> Summary:
         for look in survey.looks(PLANNERS[run.settings.plan], lambda: run.rig.names):
             yield look, {agent.name: agent.capture(look, sensors[agent.name]) for agent in agents}
 
-    return _decide(run, readings)
+    return _decide(run, readings, then=run.resume_hint)
 
 
 def replay(run: Run, source: Run) -> Summary:
     """Decide the readings of `source` again, into a run from `prepare_replay`."""
-
-    def readings(survey: Survey, agents: list[Agent]) -> _Readings:
-        for sample in source.samples():
-            kept = {name: capture for name, capture in sample.captures.items() if name in run.rig.names}
-            yield survey.vetted(sample.outcome.look), kept
-
-    return _decide(run, readings)
+    return _decide(
+        run, lambda survey, _: recorded_looks(source, survey), then="replay it again, into a new folder"
+    )
 
 
-def _decide(run: Run, readings: Callable[[Survey, list[Agent]], _Readings]) -> Summary:
+def _decide(run: Run, readings: Callable[[Survey, list[Agent]], _Readings], then: str) -> Summary:
+    """`then` says how to go on after a disk has failed."""
     model = load_model(run.model_path) if run.model_path else None
     agents = [Agent(name, run.rig, model, run.settings.seed) for name in run.rig.names]
     survey = survey_with(run.rig, model)
     live = LiveMap(survey.map)
     try:
-        with BagWriter(run.bag, run.rig, run.settings.text) as bag, interrupt_deferred() as check:
-            for look, captures in readings(survey, agents):
-                outcome = confer(agents, look, captures)
-                bag.write_sample(run.settings.id, Sample(outcome, captures))
-                survey.add(outcome)
-                live.update()
-                check()
-    finally:
-        live.update(final=True)
-        summary = write_results(run, survey)
+        try:
+            with BagWriter(run.bag, run.rig, run.settings.text) as bag, interrupt_deferred() as check:
+                for look, captures in readings(survey, agents):
+                    outcome = confer(agents, look, captures)
+                    bag.write_sample(run.settings.id, Sample(outcome, captures))
+                    survey.add(outcome)
+                    live.update()
+                    check()
+        finally:
+            live.update(final=True)
+            summary = write_results(run, survey)
+    except OSError as error:
+        raise Fault(f"{explain(error)}; then {then}") from None
     return summary

@@ -27,6 +27,13 @@ def register(commands: Commands) -> None:
     scan.add_argument("--board", metavar="NAME", help="start only this board's share of the rig")
     scan.add_argument("--wait", action="store_true", help="move nothing until 'maps start'")
     scan.add_argument("--resume", type=Path, metavar="RUN", help="go on with a run that was interrupted")
+    scan.add_argument(
+        "--trust",
+        action="extend",
+        type=lambda names: [name.strip().lower() for name in names.split(",")],
+        metavar="AGENT[,AGENT]",
+        help="with --resume: these agents were believed faulty, and have been repaired",
+    )
 
     simulate = add_command(commands, "simulate", _simulate, "the same survey in one process, with no ROS")
     _add_survey(simulate, ground_required=True)
@@ -38,6 +45,9 @@ def register(commands: Commands) -> None:
 
     report = add_command(commands, "report", _report, "write a run's map and report again, from its bag")
     report.add_argument("run", type=Path, metavar="RUN", help="a run that was killed, or has a new truth.csv")
+    report.add_argument(
+        "--truth", type=Path, metavar="FILE", help="a CSV of the mines, in place of the run's truth.csv"
+    )
 
 
 def _add_survey(parser: argparse.ArgumentParser, *, ground_required: bool) -> None:
@@ -71,9 +81,9 @@ def _add_judging(parser: argparse.ArgumentParser, default_model: str) -> Any:
 
 
 def _result(summary: dict[str, Any]) -> Result:
-    from maps_runs.results import describe
+    from maps_runs.preservation import describe_results
 
-    return Result(summary, describe(summary))
+    return Result(summary, describe_results(summary))
 
 
 def _demo(options: argparse.Namespace) -> Result:
@@ -109,6 +119,6 @@ def _replay(options: argparse.Namespace) -> Result:
 
 
 def _report(options: argparse.Namespace) -> Result:
-    from maps_bringup.scanning import open_idle_run, settle
+    from maps_bringup.stored_runs import report
 
-    return _result(settle(open_idle_run(options.run)))
+    return _result(report(options.run, options.truth))

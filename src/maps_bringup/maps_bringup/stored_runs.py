@@ -1,0 +1,102 @@
+"""Takes up a run that is already on disk, to report on it or to resume it."""
+
+import dataclasses
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from maps_core.errors import UserError
+from maps_core.files import explain, lock_folder
+from maps_core.rig import AgentSettings, load_rig
+from maps_core.truth import read_truth
+from maps_lab.preparing import check_format_1_ground
+from maps_runs.run import Run, driver_copy, driver_file, open_run
+
+from maps_bringup.network import running_surveys
+from maps_runs import integrity
+
+_RUNNING = "its survey is still running; end it first with 'maps stop'"
+
+
+def open_run_folder(path: Path) -> Run:
+    run = open_run(path)
+    if run.bag == run.folder:
+        raise UserError(f"{path}: a bare bag, not a run's folder; use 'maps replay' on it")
+    return run
+
+
+def lock_run(run: Run) -> ExitStack:
+    """Of two commands that take up a run at once, only one gets it."""
+    return lock_folder(run.folder, _RUNNING)
+
+
+def report(path: Path, truth: Path | None) -> dict[str, Any]:
+    """Write a run's results again. They are scored against `truth`, if it is given."""
+    run = dataclasses.replace(open_run_folder(path), other_truth=truth and truth.absolute())
+    if truth:
+        read_truth(truth, run.rig.plot)  # a mistake in it is refused
+    with lock_run(run):
+        integrity.check_writable(run)
+        return rebuild_results(run)
+
+
+def rebuild_results(run: Run) -> dict[str, Any]:
+    """Close a bag that was left open, and write the results of whatever it holds."""
+    from maps_runs.bag_repair import mend
+    from maps_runs.preservation import update_results
+    from maps_runs.results import recall_survey
+
+    if run.bag.is_dir():
+        mend(run.bag)
+    integrity.check_record(run)
+    return update_results(run, recall_survey(run))
+
+
+def check_resumable(run: Run) -> None:
+    """Refuse now whatever would stop the nodes later, or would change the run's meaning halfway."""
+    if run.settings.replays:
+        raise UserError(f"{run.folder}: a replay cannot be resumed; replay its source again")
+    integrity.check_writable(run)
+    try:
+        integrity.check_room(run)
+    except OSError as error:
+        raise UserError(f"{explain(error)}; then {run.resume_hint}") from None
+    integrity.check_record(run)
+    integrity.check_equipment(run)
+    check_format_1_ground(run)
+    _ = run.truth  # a mistake in it is told now, not after the survey
+    if run.settings.id in running_surveys():  # 'maps stop' could not tell the two apart
+        raise UserError(f"{run.folder}: a copy of this run is still running; end it first with 'maps stop'")
+
+
+def prepare_resume(run: Run, board: str | None) -> Run:
+    """Find this board's drivers, close the bag, and bring a run of format 1 up to date."""
+    from maps_runs.bag_repair import mend
+    from maps_runs.preservation import keep_format_1_results
+    from maps_runs.upgrade import upgrade
+
+    rig = load_rig(run.rig_path)
+    here = rig.agents if board is None else rig.agents_on(board)
+    agents = tuple(
+        _with_driver(run, agent) if agent.driver and agent in here else agent for agent in rig.agents
+    )
+    if agents != rig.agents:
+        run.write_rig(dataclasses.replace(rig, agents=agents))
+    if run.bag.is_dir():
+        mend(run.bag)
+    keep_format_1_results(run)
+    return upgrade(run)
+
+
+def _with_driver(run: Run, agent: AgentSettings) -> AgentSettings:
+    """The user's own file while it is there, since they may have fixed it; or else the run's copy."""
+    assert agent.driver
+    if driver_file(agent).is_file():
+        return agent
+    copy = driver_copy(agent)
+    if not (run.folder / copy).is_file():
+        raise UserError(
+            f"{driver_file(agent)}: the driver is missing; put it back, or at {run.folder / copy}"
+        )
+    # Relative to rig.yaml, so that the run can be moved again.
+    return dataclasses.replace(agent, driver=copy.with_name(agent.driver.name))
