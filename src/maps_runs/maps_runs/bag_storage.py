@@ -4,21 +4,25 @@ It needs no metadata.yaml, which a recorder writes only when it ends in good ord
 """
 
 import contextlib
+import io
 import logging
 import mmap
 import re
 import shutil
 import sqlite3
+import struct
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import zstandard
 from maps_core.errors import UserError
+from mcap.data_stream import ReadDataStream
+from mcap.opcode import Opcode
 from mcap.reader import SeekingReader
 from mcap.records import Channel, Chunk, McapRecord, Message, Schema
-from mcap.stream_reader import StreamReader, breakup_chunk
+from mcap.stream_reader import breakup_chunk
 from mcap.summary import Summary
 from mcap.writer import MCAP0_MAGIC
 
@@ -28,6 +32,12 @@ _FILE_NAME = re.compile(r".*?(\d*)\.(mcap|db3)(\.zstd?)?")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no CDR message begins so
 # A compressed chunk names its compression this far into its record.
 _COMPRESSION, _COMPRESSION_OFFSET = re.compile(rb"\x04\0\0\0zstd|\x03\0\0\0lz4"), 37
+_HEADER = struct.Struct("<BQ")  # of an MCAP record: its opcode and length
+_ENDS = ((Opcode.DATA_END, 4), (Opcode.FOOTER, 20))  # the headers of what follows the messages
+_DECLARATIONS: dict[int, Callable[[ReadDataStream], McapRecord]] = {
+    Opcode.SCHEMA: Schema.read,
+    Opcode.CHANNEL: Channel.read,
+}
 _ROWS = "SELECT m.id, name, type, timestamp, data FROM messages m CROSS JOIN topics t ON t.id = topic_id"
 
 
@@ -103,15 +113,13 @@ def mcap_messages(path: Path) -> Iterator[Recorded]:
 
 def _mcap_records(path: Path) -> Iterator[McapRecord]:
     with path.open("rb") as stream:
-        offset = last_chunk = 0
+        last_chunk = 0
         try:
-            for record in StreamReader(stream, emit_chunks=True, record_size_limit=MAX_RECORD_BYTES).records:
-                if isinstance(record, Chunk):
-                    yield from breakup_chunk(record, validate_crc=True)
-                    last_chunk = offset
-                else:
-                    yield record
-                offset = stream.tell()
+            start = stream.seek(len(MCAP0_MAGIC))
+            while (header := _HEADER.unpack(stream.read(_HEADER.size))) not in _ENDS:
+                yield from _records_in(stream, *header)
+                last_chunk = start if header[0] == Opcode.CHUNK else last_chunk
+                start += _HEADER.size + header[1]
             return
         except Exception:  # damage surfaces as any error of the parser or of its decompressors
             if _is_finished(path):
@@ -134,11 +142,24 @@ def _chunks_at(stream: BinaryIO, starts: Iterable[int]) -> Iterator[McapRecord]:
     for start in starts:
         with contextlib.suppress(Exception):  # this chunk is damaged too
             stream.seek(start)
-            reader = StreamReader(
-                stream, skip_magic=True, emit_chunks=True, record_size_limit=MAX_RECORD_BYTES
-            )
-            if isinstance(record := next(reader.records), Chunk):
-                yield from breakup_chunk(record, validate_crc=True)
+            yield from _records_in(stream, Opcode.CHUNK, _HEADER.unpack(stream.read(_HEADER.size))[1])
+
+
+def _records_in(stream: BinaryIO, opcode: int, length: int) -> Sequence[McapRecord]:
+    """What the record whose header was just read holds. The indexes are skipped, as parsing them is slow."""
+    if not opcode or length > MAX_RECORD_BYTES:  # a power cut can leave zeros
+        raise ValueError("the header is damaged")
+    content = stream.read(length)
+    if opcode == Opcode.MESSAGE_INDEX:
+        return ()
+    fields = ReadDataStream(io.BytesIO(content))
+    if opcode == Opcode.CHUNK:
+        return breakup_chunk(Chunk.read(fields), validate_crc=True)
+    if len(content) < length:
+        raise ValueError("the record is cut short")
+    if opcode == Opcode.MESSAGE:
+        return [Message.read(fields, length)]
+    return [_DECLARATIONS[opcode](fields)] if opcode in _DECLARATIONS else ()
 
 
 def _is_finished(path: Path) -> bool:
