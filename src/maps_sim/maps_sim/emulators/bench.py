@@ -47,11 +47,11 @@ class Bench:
         return min(device.due() for device in self.serial.values())
 
     def truth(self) -> dict[str, Any]:
-        carriage = self.gantry.carriage
+        carriage, powered = self.gantry.carriage, self.gantry.frame.powered
         return {
             "position": self._position(),
-            "moving": carriage.moving,
-            "speed": carriage.speed / 1000,
+            "moving": carriage.moving and powered,
+            "speed": carriage.speed / 1000 if powered else 0.0,
             "stops": carriage.stops,
             "rested": carriage.rested,
             "state": self.gantry.state,
@@ -60,7 +60,7 @@ class Bench:
         }
 
     def _position(self) -> tuple[float, float]:
-        at, origin, flawed = self.gantry.carriage.at, self.rig.gantry.origin, "flawed" in self.gantry.troubles
+        at, origin, flawed = self.gantry.frame.head, self.rig.gantry.origin, "flawed" in self.gantry.troubles
         x, y = (round(at[i] / 1000 - origin[i] - flawed * _FLAW[i], 5) + 0.0 for i in (0, 1))
         return x, y
 

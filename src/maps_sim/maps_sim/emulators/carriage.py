@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 Point = tuple[float, float]
 _TINY = 1e-9
+_BLOCKS = 15  # moves that an Uno's planner holds
 
 
 @dataclass
@@ -27,6 +28,13 @@ class Carriage:
         self.rested = 0.0  # and when it last did
         self._now = 0.0
         self._runs: deque[_Run] = deque()
+        self._odometer = 0.0
+        self._ends: deque[float] = deque()  # what the odometer will read at the end of each queued move
+
+    @property
+    def full(self) -> bool:
+        """Whether the planner has no room for another move."""
+        return len(self._ends) >= _BLOCKS
 
     @property
     def moving(self) -> bool:
@@ -34,8 +42,9 @@ class Carriage:
 
     def queue(self, goal: Point, speed: float, acceleration: float) -> None:
         last = self._runs[-1] if self._runs else None
-        if math.dist(last.goal if last else self.at, goal) < _TINY:
+        if (length := math.dist(last.goal if last else self.at, goal)) < _TINY:
             return
+        self._ends.append((self._ends[-1] if self._ends else self._odometer) + length)
         if last and math.isclose(last.speed, speed, rel_tol=0.01):
             start = self._runs[-2].goal if len(self._runs) > 1 else self.at
             if math.dist(start, last.goal) + math.dist(last.goal, goal) - math.dist(start, goal) < 1e-4:
@@ -50,6 +59,7 @@ class Carriage:
             run = self._runs[0]
             run.goal = self._toward(run.goal, self.speed**2 / (2 * run.acceleration))
             self._runs = deque([run])
+            self._ends.clear()
         return undone
 
     def stop_dead(self) -> None:
@@ -57,20 +67,44 @@ class Carriage:
             self._runs.clear()
             self._rest(self._now)
 
+    def displace(self, to: Point) -> None:
+        """Put it somewhere else, with all that is queued, as when steps have been lost."""
+        dx, dy = to[0] - self.at[0], to[1] - self.at[1]
+        self.at = to
+        for run in self._runs:
+            run.goal = run.goal[0] + dx, run.goal[1] + dy
+
+    def room_due(self) -> float:
+        """When the oldest queued move ends, which makes room in the planner."""
+        left, speed, when = self._ends[0] - self._odometer, self.speed, self._now
+        for span, acceleration in self._phases(self._runs[0]):
+            if left <= (distance := (speed + acceleration * span / 2) * span):
+                final = math.sqrt(max(speed**2 + 2 * acceleration * left, 0.0))
+                return when + 2 * left / max(speed + final, _TINY)
+            left, speed, when = left - distance, speed + acceleration * span, when + span
+        return when
+
     def due(self) -> float:
         """When the first run ends."""
         return self._now + sum(span for span, _ in self._phases(self._runs[0])) if self._runs else math.inf
 
     def advance(self, now: float) -> None:
         while self._runs and (end := self.due()) <= now:
+            self._odometer += math.dist(self.at, self._runs[0].goal)
             self.at, self._now = self._runs.popleft().goal, end
             self._rest(end)
         left, self._now = now - self._now, now
         if self._runs:
             for span, acceleration in self._phases(self._runs[0]):
                 step = min(span, left)
-                self.at = self._toward(self._runs[0].goal, (self.speed + acceleration * step / 2) * step)
+                distance = (self.speed + acceleration * step / 2) * step
+                self.at, self._odometer = (
+                    self._toward(self._runs[0].goal, distance),
+                    self._odometer + distance,
+                )
                 self.speed, left = max(self.speed + acceleration * step, 0.0), left - step
+        while self._ends and self._ends[0] <= self._odometer + 1e-6:
+            self._ends.popleft()
 
     def _phases(self, run: _Run) -> list[tuple[float, float]]:
         """Speeding up, cruising and braking: the time that each takes, and its acceleration."""
@@ -85,3 +119,5 @@ class Carriage:
 
     def _rest(self, when: float) -> None:
         self.speed, self.stops, self.rested = 0.0, self.stops + 1, when
+        if not self._runs:
+            self._ends.clear()

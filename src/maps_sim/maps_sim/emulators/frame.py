@@ -1,0 +1,50 @@
+"""The gantry's frame: the head, its limit switches, and the motor power that the stop button cuts."""
+
+from maps_sim.emulators.carriage import Carriage, Point
+
+
+class Frame:
+    """In millimetres from the low end of each axis. Its travel is what the controller's settings say."""
+
+    def __init__(self, settings: dict[int, float]) -> None:
+        self._settings = settings
+        self.carriage = Carriage(
+            (settings[130] / 3, settings[131] / 3)
+        )  # where the steps would take the head
+        self.zero = self.carriage.at  # where the controller's machine coordinates are 0
+        self._stalled: Point | None = None
+
+    @property
+    def powered(self) -> bool:
+        return self._stalled is None
+
+    @property
+    def head(self) -> Point:
+        return self._stalled or self.carriage.at
+
+    def switches(self) -> str:
+        """The axes whose limit pin is held. The switches at both ends of an axis share its pin."""
+        return "".join(axis for i, axis in enumerate("XY") if not 0 < self.head[i] < self._settings[130 + i])
+
+    def counted(self) -> Point:
+        """The machine coordinates, in whole steps."""
+        steps = self._settings[100], self._settings[101]
+        x, y = (round((self.carriage.at[i] - self.zero[i]) * steps[i]) / steps[i] for i in (0, 1))
+        return x, y
+
+    def cut_power(self) -> None:
+        self._stalled = self.head
+
+    def restore_power(self) -> None:
+        """The controller has gone on counting steps that were never made."""
+        head, self._stalled = self.head, None
+        self.push(head)
+
+    def push(self, to: Point) -> None:
+        """Move the head by hand, which the controller does not see."""
+        if self._stalled:
+            self._stalled = to
+        else:
+            at = self.carriage.at
+            self.zero = self.zero[0] + to[0] - at[0], self.zero[1] + to[1] - at[1]
+            self.carriage.displace(to)

@@ -1,0 +1,189 @@
+"""GRBL 1.1's G-code interpreter, as far as straight moves, dwells and offsets go.
+
+It reads numbers and finds errors in the firmware's order, so that a spoilt line means here what it would
+mean there. Arcs, probing and stored positions are recognised, and always refused.
+"""
+
+import math
+import re
+from dataclasses import dataclass, field, replace
+
+Vector = tuple[float, ...]  # X, Y and Z in mm
+
+_NUMBER = re.compile(r"([-+]?)(\d*)(?:\.(\d*))?")
+_GROUPS = {
+    "action": ("G4", "G10", "G28", "G28.1", "G30", "G30.1", "G53", "G92", "G92.1"),
+    "motion": ("G0", "G1", "G2", "G3", "G38.2", "G38.3", "G38.4", "G38.5", "G80"),
+    "plane": ("G17", "G18", "G19"),
+    "distance": ("G90", "G91"),
+    "arc distance": ("G91.1",),
+    "feed mode": ("G93", "G94"),
+    "units": ("G20", "G21"),
+    "cutter": ("G40",),
+    "tool length": ("G43.1", "G49"),
+    "coordinates": ("G54", "G55", "G56", "G57", "G58", "G59"),
+    "path": ("G61",),
+    "flow": ("M0", "M1", "M2", "M30"),
+    "spindle": ("M3", "M4", "M5"),
+    "coolant": ("M8", "M9"),
+}
+_GROUP_OF = {code: group for group, codes in _GROUPS.items() for code in codes}
+_TAKE_AXES = {"G10", "G28", "G30", "G92", *_GROUPS["motion"], *_GROUPS["tool length"]} - {"G80"}
+_DEFAULT_MODES = {
+    "motion": "G0",
+    "distance": "G90",
+    "feed mode": "G94",
+    "units": "G21",
+    "coordinates": "G54",
+}
+
+
+class Refused(Exception):
+    """GRBL answers `error:` and this code."""
+
+    def __init__(self, code: int) -> None:
+        self.code = code
+
+
+@dataclass(frozen=True)
+class Block:
+    """What one line asks of the machine."""
+
+    target: Vector | None = None  # in machine coordinates
+    feed: float = math.inf  # mm/min
+    dwell: float | None = None  # s to wait once the queue is empty; None if the line does not wait for that
+    pause: bool = False
+    shifts_origin: bool = False
+
+
+def read_number(line: str, start: int) -> tuple[float, int]:
+    """The number that begins at `start`, and where it ends. Only its first eight digits are significant."""
+    match = _NUMBER.match(line, start)
+    assert match
+    sign, whole, fraction = match[1], match[2], match[3] or ""
+    if not (digits := whole + fraction):
+        raise Refused(2)
+    return float(f"{sign}{digits[:8]}e{len(whole) - len(digits[:8])}"), match.end()
+
+
+@dataclass
+class Interpreter:
+    """The state that lasts from line to line, until a reset."""
+
+    position: Vector  # the target of the last move
+    stored_offset: Vector  # G54's
+    shift: Vector = (0.0, 0.0, 0.0)  # G92's
+    feed: float = 0.0
+    modes: dict[str, str] = field(default_factory=_DEFAULT_MODES.copy)
+
+    @property
+    def work_offset(self) -> Vector:
+        stored = self.stored_offset if self.modes["coordinates"] == "G54" else (0.0, 0.0, 0.0)
+        return tuple(a + b for a, b in zip(stored, self.shift, strict=True))
+
+    def jog(self, line: str) -> Block:
+        """The part of a line after `$J=`. A jog changes no mode."""
+        codes, values = _words(line)
+        if "F" not in values:
+            raise Refused(22)
+        if codes.keys() - {"units", "distance", "action"} or codes.get("action", "G53") != "G53":
+            raise Refused(16)
+        if values.keys() & {"S", "T"}:
+            raise Refused(36)
+        return replace(self)._run(codes | {"motion": "G1", "feed mode": "G94"}, values)
+
+    def execute(self, line: str) -> Block:
+        """A line with no spaces or comments, in capitals. One that is refused changes nothing."""
+        return self._run(*_words(line))
+
+    def _run(self, codes: dict[str, str], values: dict[str, float]) -> Block:
+        modes = self.modes | {group: code for group, code in codes.items() if group in self.modes}
+        action, motion = codes.get("action"), modes["motion"]
+        unit = 25.4 if modes["units"] == "G20" else 1.0
+        axes = {i: values[name] * unit for i, name in enumerate("XYZ") if name in values}
+        feed = values["F"] * unit if "F" in values else 0.0
+        if "F" not in values and modes["feed mode"] == self.modes["feed mode"] == "G94":
+            feed = self.feed
+        moves = bool(axes) and action != "G92"
+        if action == "G4" and "P" not in values:
+            raise Refused(28)
+        if action == "G92" and not axes:
+            raise Refused(26)
+        if action in ("G10", "G28", "G30") or "tool length" in codes:
+            raise Refused(20)
+        if action == "G53" and motion not in ("G0", "G1"):
+            raise Refused(30)
+        if motion == "G80" and axes:
+            raise Refused(31)
+        if (moves or "motion" in codes) and motion not in ("G0", "G80"):
+            if not feed:
+                raise Refused(22)
+            if motion != "G1":
+                raise Refused(35 if axes else 26)
+        if values.keys() - set("FNSTXYZ") - ({"P"} if action == "G4" else set()):
+            raise Refused(36)
+
+        before = self.work_offset
+        self.modes, self.feed = modes, feed
+        if action == "G92":
+            self.shift = tuple(
+                self.position[i] - (self.work_offset[i] - self.shift[i]) - axes[i] if i in axes else shift
+                for i, shift in enumerate(self.shift)
+            )
+        elif action == "G92.1":
+            self.shift = (0.0, 0.0, 0.0)
+        target = self._target(axes, machine=action == "G53") if moves else None
+        if target and modes["feed mode"] == "G93":
+            feed *= math.dist(self.position, target)
+        self.position = target or self.position
+        if codes.get("flow") in ("M2", "M30"):
+            self.modes = _DEFAULT_MODES | {"motion": "G1", "units": modes["units"]}
+        shifted = action == "G92" or self.work_offset != before
+        waits = action == "G4" or shifted or codes.keys() & {"flow", "spindle", "coolant"}
+        dwell = math.ceil(values.get("P", 0) * 20) / 20 if waits else None
+        return Block(target, math.inf if motion == "G0" else feed, dwell, codes.get("flow") == "M0", shifted)
+
+    def _target(self, axes: dict[int, float], machine: bool) -> Vector:
+        base = self.position if self.modes["distance"] == "G91" else self.work_offset
+        return tuple(
+            (axes[i] if machine else axes[i] + base[i]) if i in axes else at
+            for i, at in enumerate(self.position)
+        )
+
+
+def _words(line: str) -> tuple[dict[str, str], dict[str, float]]:
+    """A line's G and M codes by modal group, and its other values by letter."""
+    codes: dict[str, str] = {}
+    values: dict[str, float] = {}
+    at = 0
+    while at < len(line):
+        if not "A" <= (letter := line[at]) <= "Z":
+            raise Refused(1)
+        value, at = read_number(line, at + 1)
+        if letter in "GM":
+            code = _code(letter, value)
+            if code in _TAKE_AXES and _TAKE_AXES.intersection(codes.values()):
+                raise Refused(24)
+            if _GROUP_OF[code] in codes:
+                raise Refused(21)
+            codes[_GROUP_OF[code]] = code
+        elif letter not in "FIJKLNPRSTXYZ":
+            raise Refused(20)
+        elif letter == "T" and value > 255:
+            raise Refused(38)
+        elif letter in values:
+            raise Refused(25)
+        elif letter in "FNPST" and value < 0:
+            raise Refused(4)
+        else:
+            values[letter] = value
+    if values.get("N", 0) > 10_000_000:
+        raise Refused(27)
+    return codes, values
+
+
+def _code(letter: str, value: float) -> str:
+    """Such as `G1`. The number counts to two decimals, so `G1.004` is `G1`."""
+    if (code := f"{letter}{round(value, 2) + 0.0:g}") not in _GROUP_OF:
+        raise Refused(23 if f"{letter}{int(value)}" in _GROUP_OF else 20)
+    return code
