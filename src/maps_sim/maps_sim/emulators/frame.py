@@ -32,6 +32,19 @@ class Frame:
         x, y = (round((self.carriage.at[i] - self.zero[i]) * steps[i]) / steps[i] for i in (0, 1))
         return x, y
 
+    def homing_goal(self) -> Point:
+        """Where the steps of a homing cycle that begins now would end."""
+        s, at, goal = self._settings, self.carriage.at, []
+        for i, axis in enumerate("XY"):
+            away = 1 if int(s[23]) >> i & 1 else -1  # from the homing switch
+            if axis in self.switches():  # whichever switch it is, GRBL takes it for the homing switch
+                goal.append(at[i] + away * s[27])
+            elif self.powered:
+                goal.append((0 if away > 0 else s[130 + i]) + away * s[27])
+            else:
+                goal.append(at[i] - away * 1.5 * s[130 + i])
+        return goal[0], goal[1]
+
     def cut_power(self) -> None:
         self._stalled = self.head
 

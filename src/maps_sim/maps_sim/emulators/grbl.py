@@ -50,6 +50,7 @@ class Grbl(SerialDevice):
         self._startup = ["", ""]
         self._booted = math.inf  # when a boot in progress ends
         self._switches = ""  # the limit pins, as they last were
+        self._override = 100  # per cent of the feed
         self._clear()
 
     def inject(self, fault: str) -> None:
@@ -157,7 +158,7 @@ class Grbl(SerialDevice):
             None  # a line that waits for room in the planner, or for the motion to end
         )
         self._held: list[tuple[Point, float, float]] = []
-        self._override = 100  # per cent of the feed
+        self._override = 100
         self._locked = False  # by a limit alarm, after which it heeds nothing but a reset
         self._stale_ok = self._past_soft_limit = self._jogging = False
 
@@ -337,23 +338,14 @@ class Grbl(SerialDevice):
                 self._say(f">{line}:ok")
 
     def _home(self) -> None:
-        s, at, held = self.settings, self.carriage.at, self.frame.switches()
+        s = self.settings
         if not s[22]:
             raise Refused(5)
-        if held and "stock_limits" not in self.troubles:
+        if self.frame.switches() and "stock_limits" not in self.troubles:
             self._alarm(1)
             return
-        goal = []
-        for i, axis in enumerate("XY"):
-            away = 1 if int(s[23]) >> i & 1 else -1  # from the homing switch
-            if axis in held:  # whichever switch it is, it is taken for the homing switch
-                goal.append(at[i] + away * s[27])
-            elif self.frame.powered:
-                goal.append((0 if away > 0 else s[130 + i]) + away * s[27])
-            else:
-                goal.append(at[i] - away * 1.5 * s[130 + i])
         self.state = "Home"
-        self.carriage.queue((goal[0], goal[1]), s[25] / 60, min(s[120], s[121]))
+        self.carriage.queue(self.frame.homing_goal(), s[25] / 60, min(s[120], s[121]))
 
     def _homed(self) -> None:
         if "no_switch" in self.troubles or not self.frame.powered:
