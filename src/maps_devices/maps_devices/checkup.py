@@ -12,8 +12,8 @@ from maps_core.looks import Look
 from maps_core.rig import AgentSettings, Rig
 
 from maps_devices import opening
-from maps_devices.gantry import BRAKING
 from maps_devices.ports import REAL, DeviceFault, Ports
+from maps_devices.streamer import BRAKING
 
 
 @dataclass(frozen=True)
@@ -54,21 +54,26 @@ def _run(subject: str, check: Callable[[], list[Finding]]) -> list[Finding]:
 def _gantry(rig: Rig, calibration: Calibration, ports: Ports) -> list[Finding]:
     with contextlib.closing(opening.open_gantry(rig, calibration, ports)) as gantry:
         s, speed = gantry.settings, gantry.speed
+        obstacles, options = gantry.obstacles(), gantry.build_options()
     wanted, advice = rig.gantry, []
+    if "T" not in options:
+        problem = "another program could home it from a far switch, into the end stop"
+        advice.append((problem, "build GRBL with LIMITS_TWO_SWITCHES_ON_AXES, as hardware/README.md says"))
     if not s.get(21):
         advice.append(("hard limits are off, so a switch would not stop the head", "set $21=1"))
     if s.get(1) != 255:
         advice.append(("the motors let go between moves, so the head can slip", "set $1=255"))
     if any(abs(s[n] / 1000 - wanted.acceleration) > 0.05 * wanted.acceleration for n in (120, 121)):
         problem = f"it accelerates at {s[120]:g} and {s[121]:g} mm/s², which is not the rig's acceleration"
-        advice.append((problem, f"set $120 and $121 to {wanted.acceleration * 1000:g}, or mend the rig file"))
+        advice.append((problem, f"set $120 and $121 to {wanted.acceleration * 1000:g}, or fix the rig file"))
     if speed < 0.999 * wanted.speed:
         cure = (
             f"lower the rig's speed, or set $110 and $111 to at least {wanted.speed * 60_000:g} "
             f"and, so that it can stop in time, $120 and $121 to at least {wanted.speed * 1000 / BRAKING:g}"
         )
         advice.append((f"it will move at {speed:.3g} m/s, not the rig's {wanted.speed:g}", cure))
-    return [Finding("gantry", problem, cure, advisory=True) for problem, cure in advice]
+    findings = [Finding("gantry", obstacle.problem, obstacle.cure) for obstacle in obstacles]
+    return findings + [Finding("gantry", problem, cure, advisory=True) for problem, cure in advice]
 
 
 def _instrument(rig: Rig, agent: AgentSettings, calibration: Calibration, ports: Ports) -> list[Finding]:

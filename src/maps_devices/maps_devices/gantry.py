@@ -1,69 +1,71 @@
-"""The gantry, on a GRBL controller.
-
-GRBL finishes whatever it has queued, even when its host dies. So the queue never reaches further ahead of
-the reported position than the head can travel, from rest to rest, in `COAST` seconds. It is topped up at
-each status report, before GRBL has to brake, so a long move is still one smooth run.
-"""
+"""The gantry, on a GRBL controller: its limits, homing, and moves in the plot's coordinates."""
 
 import contextlib
-import math
+import logging
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from maps_core.errors import Fault
 from maps_core.rig import Rig
 
-from maps_devices.grbl import HOLD, TICK, Grbl, fault
+from maps_devices.grbl import HOLD, PATIENCE, STATUS, Check, Grbl, silence
+from maps_devices.grbl_replies import Garbled, fault
+from maps_devices.grbl_settings import check_settings, check_startup_lines
 from maps_devices.link import Link
 from maps_devices.ports import TIMEOUT, DeviceFault, Ports
+from maps_devices.segments import Point
+from maps_devices.streamer import BRAKING, Streamer
 
-COAST = 0.9  # s
-BRAKING = 0.4  # s from full speed to rest, at most; with more, the queue could not keep the speed up
-_POLL = 0.2  # s between status reports, as GRBL's manual advises
-_NEEDED = (20, 22, 23, 24, 25, 27, 100, 101, 110, 111, 120, 121, 130, 131)
-
-_Point = tuple[float, float]
+_TRIES = 4  # at a move or at homing, before noise is a fault
+_AT_HOME = 1.0  # mm
 
 
 class GrblGantry:
     """After any fault but a refused move it is at rest and unhomed."""
 
-    def __init__(self, rig: Rig, origin: _Point, ports: Ports) -> None:
+    def __init__(self, rig: Rig, origin: Point, ports: Ports) -> None:
         self.origin = origin  # the plot's corner, in metres from the low end of each axis
         self._rig = rig
         self._speed_up = ports.speed_up
-        self._at: _Point | None = None  # machine coordinates, in mm
-        self._low = (0.0, 0.0)  # those of the low end of each axis
+        self._low = (0.0, 0.0)  # the machine coordinates of the low end of each axis, in mm
         device = rig.gantry.device
         link = Link("gantry", device, ports.serial_path(rig.board_name(rig.gantry.board), device))
         try:
-            self._grbl = Grbl(link)
+            self._grbl = Grbl(link, ports.speed_up)
+            self._grbl.connect()
             self.settings = self._grbl.settings
-            self._check_settings()
+            check_settings(self.settings)
+            check_startup_lines(self._grbl.query("$N"))
             self.check_reach(origin)
         except BaseException:
             link.close()
             raise
-        acceleration = min(self.settings[120], self.settings[121])
-        limits = rig.gantry.speed * 1000, self.settings[110] / 60, self.settings[111] / 60
-        self._speed = min(*limits, BRAKING * acceleration)  # mm/s
-        self._window = self._speed * (COAST - self._speed / acceleration)  # mm
-        self._slack = 0.01 + 1.5 / min(self.settings[100], self.settings[101])  # mm; it stops on a whole step
+        self._streamer = Streamer(self._grbl, rig.gantry, ports.speed_up)
 
     @property
     def speed(self) -> float:
         """In m/s: the rig's, or less if the controller could not reach that or stop from it in time."""
-        return self._speed / 1000
+        return self._streamer.speed / 1000
 
     @property
-    def position(self) -> _Point | None:
-        if (at := self._at) is None:
+    def position(self) -> Point | None:
+        if (at := self._streamer.at) is None:
             return None
         x, y = (round((at[i] - self._low[i]) / 1000 - self.origin[i], 6) + 0.0 for i in (0, 1))
         return x, y
 
-    def check_reach(self, origin: _Point) -> None:
+    def obstacles(self) -> list[DeviceFault]:
+        """A latched stop button and any held limit pins, with which it will neither home nor move."""
+        return self._grbl.steady_status(lambda: None).obstacles()
+
+    def build_options(self) -> str:
+        """A letter for each option that the firmware was built with."""
+        listed = (line for line in self._grbl.query("$I") if line.startswith("[OPT:"))
+        return next(listed, "").removeprefix("[OPT:").split(",")[0]
+
+    def check_reach(self, origin: Point) -> None:
         """Refuse a corner from which part of the plot would be beyond the travel, or on a switch."""
         margin = self.settings[27] / 1000
         for i, extent in enumerate((self._rig.plot.width, self._rig.plot.length)):
@@ -76,20 +78,9 @@ class GrblGantry:
                 )
 
     def home(self, keep_going: Callable[[], bool]) -> None:
-        self._at = None
-        s = self.settings
-        longest = 60 * (1.5 * (s[130] + s[131] + s.get(132, 0)) / s[25] + 20 * s[27] / s[24]) + 5
+        self._streamer.at = None
         with self._motion(keep_going, homing=True) as check:
-            self._grbl.reset()  # only this ends the lock after a limit alarm, and it clears any override
-            check()
-            with self._reset_if_killed():
-                self._grbl.send("$H")
-                # It reports no status while it homes.
-                self._grbl.wait(lambda: not self._grbl.unanswered, check, longest / self._speed_up + TIMEOUT)
-            at = self._report(check, "Idle")  # an ok alone does not mean homed
-        # The travel runs from -$130 to 0, unless the firmware was built to put 0 at a switch on the low end.
-        x, y = (0.0 if int(s[23]) >> i & 1 and at[i] > -s[130 + i] / 2 else -s[130 + i] for i in (0, 1))
-        self._low, self._at = (x, y), at
+            _retry(partial(self._home, check))
 
     def move(self, x: float, y: float, keep_going: Callable[[], bool]) -> None:
         plot = self._rig.plot
@@ -97,68 +88,62 @@ class GrblGantry:
             raise fault(
                 f"({x:g}, {y:g}) is outside the plot", f"keep within {plot.width:g} x {plot.length:g} m"
             )
-        if (start := self._at) is None:
+        if self._streamer.at is None:
             raise fault("it is not homed", "home it first")
         goal = self._low[0] + (self.origin[0] + x) * 1000, self._low[1] + (self.origin[1] + y) * 1000
         with self._motion(keep_going) as check:
-            while self._grbl.listen(0):  # a reset or an alarm since the last move
-                check()
-            moving = math.dist(start, goal) > 0.001
-            asked = self._travel(start, goal, check) if moving else 0.0
-            settled = time.monotonic() + moving * self._rig.gantry.settle / self._speed_up
-            self._pause(min(asked + _POLL / self._speed_up, settled), check)
-            if (miss := math.dist(self._report(check, "Idle"), goal)) > self._slack:
-                raise fault(f"the head stopped {miss:.2f} mm from its goal", "check the cable for noise")
-            self._pause(settled, check)
-        self._at = goal
+            _retry(partial(self._streamer.go, goal, check), partial(self._streamer.recover, check))
 
     def close(self) -> None:
-        self._at = None
+        self._streamer.at = None
         self._grbl.link.close()
 
-    def _travel(self, start: _Point, goal: _Point, check: Callable[[], None]) -> float:
-        """Feed the line to the controller until the head is at rest. Gives the time of the last report."""
-        grbl = self._grbl
-        length = math.dist(start, goal)
-        queued = covered = 0.0
-        asked = progressed = time.monotonic()
-        while True:
-            reach = length if covered + self._window + 0.001 >= length else covered + self._window
-            if queued < reach and (reach == length or reach - queued > self._window / 20):
-                queued = reach
-                x, y = (a + (b - a) * reach / length for a, b in zip(start, goal, strict=True))
-                grbl.command(f"G21G90G94G53G1X{x:.3f}Y{y:.3f}F{self._speed * 60:.2f}", check)
-                if queued == length:
-                    grbl.send("G4P0")  # answered on arrival; any longer dwell is rounded up to 50 ms
+    def _home(self, check: Check) -> None:
+        grbl, s = self._grbl, self.settings
+        # Only a reset ends the lock after a limit alarm, and it clears any override.
+        stored_offset = grbl.reset().work_offset or (0.0, 0.0)
+        grbl.steady_status(check).require("Idle", "Alarm")
+        check()
+        with self._reset_if_killed():
+            grbl.send("$H")
+            self._await_homing(check)
+        # An ok alone does not mean homed: `$H` may have arrived as another command, such as `$X`.
+        if any(line.startswith(("$", "[MSG:Caution")) for line in grbl.said):
+            raise Garbled("the controller took '$H' for another command")
+        if (status := grbl.steady_status(check)).state in ("Alarm", "Check"):
+            raise Garbled("the controller answered '$H' but did not home")
+        status.require("Idle")
+        at = self._streamer.anchor(stored_offset, check)
+        low = []
+        for i in (0, 1):
+            travel, pull_off, to_low_end = s[130 + i], s[27], int(s[23]) >> i & 1
+            # The travel runs from -$130 to 0, unless the firmware was built to put 0 where homing ends.
+            if abs(at[i] - (pull_off - travel if to_low_end else -pull_off)) <= _AT_HOME:
+                low.append(-travel)
+            elif abs(at[i]) <= _AT_HOME:
+                low.append(0.0 if to_low_end else -travel)
+            else:
+                raise Garbled(f"homing ended at {'XY'[i]} = {at[i]:g} mm, which is not beside the switch")
+        self._low, self._streamer.at = (low[0], low[1]), at
 
-            def arrived(final: bool = queued == length) -> bool:
-                return final and not grbl.unanswered
-
-            self._pause(asked + _POLL / self._speed_up, check, arrived)
-            if arrived():
-                return asked
-            asked = time.monotonic()
-            self._at = self._report(check, "Run", "Idle")
-            if (reached := math.dist(start, self._at)) > covered:
-                covered, progressed = reached, asked
-            elif asked - progressed > TIMEOUT and not arrived():
-                raise fault("the controller accepts moves but makes none", "switch it off and on")
-
-    def _pause(self, until: float, check: Callable[[], None], done: Callable[[], bool] = bool) -> None:
-        while not done() and (left := until - time.monotonic()) > 0:
-            check()
-            self._grbl.listen(min(left, TICK))
-
-    def _report(self, check: Callable[[], None], *states: str) -> _Point:
-        for _ in range(31):  # the work offset comes in at least one report of every 30
-            status = self._grbl.ask_status(check)
-            status.require(*states)
-            if status.position:
-                return status.position
-        raise fault("the controller reports no machine position", "set $10=1")
+    def _await_homing(self, check: Check) -> None:
+        """GRBL reports nothing while it homes. So reports with no ok mean that `$H` or its ok was lost."""
+        grbl, s = self._grbl, self.settings
+        longest = 60 * (1.5 * (s[130] + s[131] + s.get(132, 0)) / s[25] + 20 * s[27] / s[24]) + 5
+        timeout = longest / self._speed_up + TIMEOUT
+        deadline, not_homing = time.monotonic() + timeout, 0
+        grbl.status = None
+        while not grbl.wait(grbl.answered, check, PATIENCE):
+            not_homing += grbl.status is not None and grbl.status.state != "Home"
+            if not_homing > 1:
+                raise Garbled("'$H' got no answer")
+            if time.monotonic() > deadline:
+                raise silence(timeout)
+            grbl.status = None
+            grbl.link.write(STATUS)
 
     @contextlib.contextmanager
-    def _motion(self, keep_going: Callable[[], bool], homing: bool = False) -> Iterator[Callable[[], None]]:
+    def _motion(self, keep_going: Callable[[], bool], homing: bool = False) -> Iterator[Check]:
         def check() -> None:
             if not keep_going():
                 raise Fault("gantry: stopped on request")
@@ -167,7 +152,7 @@ class GrblGantry:
         try:
             yield check
         except BaseException:
-            self._at = None
+            self._streamer.at = None
             with contextlib.suppress(Fault):
                 self._halt(homing)
             raise
@@ -176,7 +161,7 @@ class GrblGantry:
         """Brake, then drop what is queued. A reset alone would stop the motors dead, with a jolt."""
         try:
             if not homing:  # homing heeds nothing but a reset
-                self._grbl.link.write(HOLD)
+                self._grbl.link.write(HOLD * 2)  # twice, in case one is lost
                 time.sleep((BRAKING + 0.05) / self._speed_up)
         finally:
             self._grbl.reset()
@@ -185,9 +170,9 @@ class GrblGantry:
     def _reset_if_killed(self) -> Iterator[None]:
         """Homing is one long move that cannot be cut up, so a second process stands by to end it.
 
-        It waits on a pipe, which closes however this process dies, and then sends the reset byte.
+        It waits on a pipe, which closes however this process dies, and then sends the reset byte twice.
         """
-        script = r"trap '' INT TERM HUP; read -r _ || printf '\030'"
+        script = r"trap '' INT TERM HUP; read -r _ || printf '\030\030'"
         with subprocess.Popen(
             ["/bin/sh", "-c", script],
             stdin=subprocess.PIPE,
@@ -200,17 +185,15 @@ class GrblGantry:
             finally:
                 guard.communicate(b"\n")
 
-    def _check_settings(self) -> None:
-        s = self.settings
-        if lacking := [n for n in _NEEDED if n not in s or (s[n] <= 0 and n >= 24)]:
-            raise _unsafe(f"${lacking[0]} is missing or 0")
-        if not int(s[22]) & 1:
-            raise _unsafe("homing is turned off ($22=0)")
-        if not s[20]:
-            raise _unsafe("soft limits are turned off ($20=0)")
-        if lines := self._grbl.startup_lines:
-            raise fault(f"the startup line {lines[0]!r} could move the head", f"clear it with {lines[0][:4]}")
 
-
-def _unsafe(problem: str) -> DeviceFault:
-    return fault(problem, "send it the settings in hardware/grbl.txt")
+def _retry(attempt: Callable[[], None], recover: Callable[[], None] = lambda: None) -> None:
+    """Repeat what noise has spoilt, a few times."""
+    for number in range(1, _TRIES + 1):
+        try:
+            if number > 1:
+                recover()
+            return attempt()
+        except Garbled as garbled:
+            if number == _TRIES:
+                raise
+            logging.getLogger(__name__).warning("gantry: %s; trying again", garbled.problem)

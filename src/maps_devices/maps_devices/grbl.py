@@ -1,173 +1,208 @@
-"""The GRBL 1.1 serial protocol: lines, status reports, settings, and its codes in words."""
+"""The GRBL 1.1 serial protocol, over a link that may lose or change a character.
+
+The protocol has no checksum. So a spoilt reply is asked for again, and a reply that cannot be checked against
+anything else is believed only when it has come twice.
+"""
 
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from maps_devices.grbl_replies import AGAIN, Garbled, Status, alarm, fault, parse_status, refusal
+from maps_devices.grbl_settings import parse_settings
 from maps_devices.link import SWAPPED, Link
 from maps_devices.ports import TIMEOUT, DeviceFault
 
-STATUS, HOLD, RESET = b"?", b"!", b"\x18"
+STATUS, HOLD, RESET, FULL_FEED = b"?", b"!", b"\x18", b"\x90"
 TICK = 0.02  # s between two chances to give up a wait
+POLL = 0.2  # s between status reports, as GRBL's manual advises
+PATIENCE = TIMEOUT / 4  # s after which a request, or its answer, is taken for lost
+_TRIES = 6
 _BOOT = 2.5  # s; opening the port resets an Arduino, whose boot loader then waits
-_BANNER = re.compile(r"Grbl(?:HAL)? (\d+\.\d+)")
-_NUMBER = r"-?\d{1,12}(?:\.\d*)?"  # Python's float() takes more, such as nan
-_AGAIN = "then home again"
-_ALARMS = {
-    1: ("a limit switch tripped", f"free the head and check the switches' wiring, {_AGAIN}"),
-    2: ("a move would pass a soft limit", f"check $130 and $131 against the plot, {_AGAIN}"),
-    3: ("it was reset while moving", f"release the emergency stop, {_AGAIN}"),
-    6: ("it was reset while homing", f"release the emergency stop, {_AGAIN}"),
-    7: ("the safety door opened while homing", f"close it, {_AGAIN}"),
-    8: ("homing could not back off a switch", "check the switches' wiring and $5, or raise $27"),
-    9: ("homing found no switch", "check motor power, the switches, and that GRBL is built to home X and Y"),
-}
-_ERRORS = {
-    5: ("homing is turned off", "set $22=1"),
-    8: ("it is busy", "wait until it is at rest"),
-    9: ("it is locked by an alarm", "home it"),
-    11: ("the line is too long", "check the cable for noise"),
-    13: ("the safety door is open", "close it"),
-    20: ("it does not know the command", "flash GRBL 1.1"),
-    22: ("the move has no feed rate", "check the cable for noise"),
-}
+_PROMPT = 0.1  # s in which the answer to a query begins
+_VERSION = re.compile(r"Grbl(?:HAL)? (\d+\.\d+)")
+_BANNER = re.compile(r"^Grbl|for help\]$")  # one wrong character cannot spoil both ends
 
-
-@dataclass(frozen=True)
-class Status:
-    state: str  # such as Idle, Run, Hold:0 or Alarm
-    position: tuple[float, float] | None  # machine coordinates in mm; None until a work offset is known
-
-    def require(self, *states: str) -> None:
-        if self.state not in states:
-            cure = f"release any hold button, door switch or emergency stop, {_AGAIN}"
-            raise fault(f"the controller is in the state {self.state}", cure)
-
-
-def fault(problem: str, cure: str) -> DeviceFault:
-    return DeviceFault("gantry", problem, cure)
+Check = Callable[[], None]  # raises to end a wait
 
 
 class Grbl:
     """Sends one line at a time, so the controller's receive buffer cannot overflow."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, speed_up: float = 1.0) -> None:
         self.link = link
         self.settings: dict[int, float] = {}
-        self.status: Status | None = None  # the answer to the latest `ask_status`, once it has come
-        self.unanswered = False  # a line awaits its ok
-        self._said: list[str] = []
+        self.status: Status | None = None  # the latest report
+        self.said: list[str] = []  # since the last line was sent, apart from reports and the ok
+        self.last_ok = 0.0  # the `time.monotonic()` at which it came
+        self._speed_up = speed_up
         self._sent = ""
-        self._offset: tuple[float, ...] | None = None
-        if not self._banner(_BOOT):
-            self.reset()
-        for line in self.command("$$"):
-            if match := re.match(rf"\$(\d+)=({_NUMBER})(?![\d.])", line):
-                self.settings[int(match[1])] = float(match[2])
-        self.startup_lines = [line for line in self.command("$N") if re.match(r"\$N\d=.", line)]
+        self._unanswered = False
+        self._refused: Garbled | None = None
+        self._spoilt = False  # a line has come that may have been a report
 
-    def reset(self) -> None:
-        """Stops all motion at once, and empties the controller's queue."""
-        self.link.discard()
-        self.link.write(RESET)
-        self.unanswered = False
-        deadline = time.monotonic() + TIMEOUT
-        # That banner may be from a reset of its own, as after an alarm. A status report comes after the last.
-        greeted = False
-        while (left := deadline - time.monotonic()) > 0:
-            line = self._line(left) or ""
-            if self._is_banner(line):
-                greeted = True
-                self.link.write(STATUS)
-            elif greeted and line.startswith("<"):
-                self.status = self._status(line)
-                return
+    def connect(self) -> None:
+        """Wait for the controller to start, and read its settings."""
+        if self._greeting(_BOOT) < 1.1:
+            self.reset()
+        self.settings = parse_settings(self.query("$$"))
+
+    def reset(self) -> Status:
+        """Stops all motion at once, and empties the controller's queue and its half-read line."""
+        versions = []
+        for _ in range(round(TIMEOUT / PATIENCE)):
+            self.link.discard()
+            self.link.write(RESET)
+            self._unanswered, self._refused = False, None
+            versions.append(self._greeting(PATIENCE))
+            if versions[-1] >= 1.1 and (status := self._first_report()):
+                return status
+            if 0 < versions[-1] < 1.1 and versions.count(versions[-1]) > 1:
+                raise fault(f"the controller runs GRBL {versions[-1]}", "flash GRBL 1.1")
         raise fault(f"{self.link.device} does not answer as a GRBL controller", SWAPPED)
 
+    def query(self, line: str) -> list[str]:
+        """What the controller lists for `$$`, `$N` or `$I`, once it has listed the same twice."""
+        answers: list[list[str]] = []
+        for _ in range(_TRIES):
+            if (answer := self._listing(line)) in answers:
+                return answer
+            if answer:
+                answers.append(answer)
+            else:
+                self.reset()
+        raise fault(f"the answers to {line} are garbled", "check the cable for noise")
+
     def send(self, line: str) -> None:
-        self._said, self._sent, self.unanswered = [], line, True
+        self.said, self._sent, self._unanswered = [], line, True
         self.link.write(line.encode() + b"\n")  # CR LF would be two lines, and get two answers
 
-    def command(self, line: str, check: Callable[[], None] = lambda: None) -> list[str]:
-        """Send a line that is answered at once, and give what came before its ok."""
+    def answered(self) -> bool:
+        """Whether the last line has had its ok. Raises if any line was refused since the last reset."""
+        if self._refused:
+            raise self._refused
+        return not self._unanswered
+
+    def command(self, line: str, check: Check) -> None:
+        """Send a line that is answered at once."""
         self.send(line)
-        overdue = time.monotonic() + 0.3
-        self.wait(lambda: not self.unanswered or time.monotonic() > overdue, check)
-        if self.unanswered:  # while it is held it reads no lines, but still reports
-            self.ask_status(check).require("Idle", "Run", "Alarm")
-            self.wait(lambda: not self.unanswered, check)
-        return self._said
+        if not self.wait(self.answered, check, TIMEOUT):
+            raise Garbled(f"'{line}' got no answer")
 
-    def ask_status(self, check: Callable[[], None] = lambda: None) -> Status:
-        self.status = None
-        self.link.write(STATUS)
-        self.wait(lambda: self.status is not None, check)
-        assert self.status
-        return self.status
+    def ask_status(self, check: Check) -> Status:
+        """A well-formed report."""
+        began, spoilt = time.monotonic(), 0
+        while spoilt < _TRIES:
+            while self.listen(0):  # so that a late report is not taken for the answer
+                check()
+            self.status, self._spoilt = None, False
+            self.link.write(STATUS)
+            self.wait(lambda: self.status is not None or self._spoilt, check, PATIENCE)
+            if self.status:
+                return self.status
+            spoilt += self._spoilt
+            if not self._spoilt and time.monotonic() - began > TIMEOUT:
+                raise silence(TIMEOUT)
+        raise fault(f"{_TRIES} status reports in a row were garbled", "check the cable for noise")
 
-    def wait(self, done: Callable[[], bool], check: Callable[[], None], timeout: float = TIMEOUT) -> None:
+    def steady_status(self, check: Check) -> Status:
+        """A report that has come twice in a row. If the head is moving, that is once it has stopped."""
+        deadline = time.monotonic() + 2 * TIMEOUT
+        last = self.ask_status(check)
+        while (status := self.ask_status(check)) != last or status.state in ("Run", "Hold:1", "Door:2"):
+            if time.monotonic() > deadline:
+                raise fault("the status reports keep changing", "check the cable for noise")
+            last = status
+            self.wait(bool, check, POLL / self._speed_up)
+        return status
+
+    def wait(self, done: Callable[[], bool], check: Check, timeout: float) -> bool:
+        """Listen until `done`, or until the time is up. Gives whether it is done."""
         deadline = time.monotonic() + timeout
         while not done():
             check()
-            late = time.monotonic() > deadline
-            self.listen(TICK)
-            if late and not done():
-                raise fault(f"the controller was silent for {timeout:.0f} s", "check its cable and its power")
+            left = deadline - time.monotonic()
+            if not self.listen(min(max(left, 0), TICK)) and left <= 0:  # a late host still reads what came
+                return False
+        return True
 
     def listen(self, timeout: float) -> bool:
-        """Take in one line, if it comes in time. An alarm, an error or a reset raises its cause."""
+        """Take in one line, if it comes in time. An alarm or a reset raises its cause."""
         line = self._line(timeout)
         if line is None:
             return False
         if line == "ok":
-            self.unanswered = False
-        elif line.startswith("<"):
-            self.status = self._status(line)
-        elif match := re.fullmatch(r"ALARM:(\d+)", line):
-            problem, cure = _ALARMS.get(int(match[1]), ("the controller raised an alarm", "home again"))
-            raise fault(f"{problem} ({line})", cure)
-        elif match := re.fullmatch(r"error:(\d+)", line):
-            self.unanswered = False
-            problem, cure = _ERRORS.get(int(match[1]), ("it arrived garbled", "check the cable for noise"))
-            raise fault(f"'{self._sent}' was refused, because {problem} ({line})", cure)
-        elif self._is_banner(line):
-            cure = f"check its power and the emergency stop, {_AGAIN}"
+            self._unanswered, self.last_ok = False, time.monotonic()
+        elif status := self._parse(line):
+            self.status = status
+        elif match := re.fullmatch(r"ALARM:(\d{1,3})", line):
+            raise alarm(int(match[1]))
+        elif match := re.fullmatch(r"error:(\d{1,3})", line):
+            self._refused = refusal(self._sent, int(match[1]))
+        elif _BANNER.search(line):
+            cure = f"check its power and the emergency stop, {AGAIN}"
             raise fault("the controller has reset, and lost its position", cure)
-        else:
-            self._said = [*self._said[-500:], line]
+        elif line:
+            self._spoilt |= "|" in line
+            self.said = [*self.said[-500:], line]
         return True
+
+    def _listing(self, line: str) -> list[str]:
+        """One answer to a query, or nothing if it was spoilt.
+
+        Each query is one character from `$H`, and homing is silent. So silence is ended at once by a reset.
+        A busy host can look the same, and is given longer each time.
+        """
+        patience = _PROMPT / self._speed_up
+        while patience < 2 * TIMEOUT:
+            self.send(line)
+            if heard := self._answer(patience):
+                break
+            self.reset()
+            patience *= 2
+        else:
+            raise silence(TIMEOUT)
+        lines: list[str] = []
+        while heard.startswith(("$", "[")) and len(lines) < 500:
+            lines.append(heard)
+            heard = self._answer(PATIENCE)
+        self._unanswered = False
+        return lines if heard == "ok" else []
+
+    def _answer(self, timeout: float) -> str:
+        """The next line that is neither empty nor a hint, such as follows a banner; "" if none comes."""
+        deadline = time.monotonic() + timeout
+        while (line := self._line(max(deadline - time.monotonic(), 0))) is not None:
+            if line and not line.startswith("[MSG:"):
+                return line
+        return ""
+
+    def _greeting(self, timeout: float) -> float:
+        """The version in the next banner, or 0. It skips a stale ok, an alarm or a blank EEPROM's listing."""
+        deadline = time.monotonic() + timeout
+        while (left := deadline - time.monotonic()) > 0:
+            if match := _VERSION.search(self._line(left) or ""):
+                return float(match[1])
+        return 0.0
+
+    def _first_report(self) -> Status | None:
+        """The banner may have been from a reset of its own, as after an alarm. A report follows the last."""
+        self.link.write(STATUS)
+        deadline = time.monotonic() + PATIENCE
+        while (left := deadline - time.monotonic()) > 0:
+            if status := self._parse(line := self._line(left) or ""):
+                return status
+            if _BANNER.search(line):
+                self.link.write(STATUS)
+        return None
+
+    def _parse(self, line: str) -> Status | None:
+        return parse_status(line, inches=bool(self.settings.get(13)))
 
     def _line(self, timeout: float) -> str | None:
         line = self.link.read_until(b"\n", timeout)
         return None if line is None else line.decode("ascii", "replace").strip()
 
-    def _banner(self, timeout: float) -> bool:
-        """Skip to the banner, past a stale ok, an alarm, or the settings that a blank EEPROM prints."""
-        deadline = time.monotonic() + timeout
-        while (left := deadline - time.monotonic()) > 0:
-            if self._is_banner(self._line(left) or ""):
-                return True
-        return False
 
-    def _is_banner(self, line: str) -> bool:
-        if (match := _BANNER.search(line)) and float(match[1]) < 1.1:
-            raise fault(f"the controller runs GRBL {match[1]}", "flash GRBL 1.1")
-        return bool(match)
-
-    def _status(self, line: str) -> Status:
-        state, *parts = line.strip("<>").split("|")
-        fields = dict(part.partition(":")[::2] for part in parts)
-        unit = 25.4 if self.settings.get(13) else 1.0
-
-        def point(name: str) -> tuple[float, float]:
-            if not (match := re.match(rf"({_NUMBER}),({_NUMBER})(,|$)", fields.get(name, ""))):
-                raise fault(f"the status report {line[:80]!r} is garbled", "check the cable for noise")
-            return float(match[1]) * unit, float(match[2]) * unit
-
-        if "WCO" in fields:
-            self._offset = point("WCO")
-        if "MPos" in fields:
-            return Status(state, point("MPos"))
-        x, y = point("WPos")
-        return Status(state, (x + self._offset[0], y + self._offset[1]) if self._offset else None)
+def silence(seconds: float) -> DeviceFault:
+    return fault(f"the controller was silent for {seconds:.0f} s", "check its cable and its power")

@@ -11,13 +11,15 @@ from maps_core.looks import Look
 from maps_core.rig import AgentSettings, Sweep
 from maps_core.wiring import Wiring
 from maps_devices.grbl import Grbl
+from maps_devices.grbl_settings import parse_settings
 from maps_devices.ports import DeviceFault, Ports
 from maps_devices.thermometer import Thermometer, packet_error_code
 
 from maps_devices import radar
 
-GREETING = b"Grbl 1.1h ['$' for help]\r\n$13=0\r\nok\r\nok\r\n"
-NUMBERS = st.sampled_from(["0", "-1.5", "12.250", "nan", "inf", "1e999", "9" * 400, "", "-", "1_0", "0x1"])
+NUMBERS = st.sampled_from(
+    ["0", "-1.5", "12.250", "-0.125", "nan", "inf", "1e999", "9" * 400, "", "-", "1_0", "0x1"]
+)
 POINTS = st.lists(NUMBERS, max_size=4).map(",".join)
 FIELDS = st.builds("{}:{}".format, st.sampled_from(["MPos", "WPos", "WCO", "FS"]), POINTS)
 LINES = st.one_of(
@@ -54,17 +56,16 @@ class Script:
 @settings(max_examples=400)
 @given(st.lists(LINES, min_size=1, max_size=4))
 def test_grbl_never_reports_a_position_that_is_not_a_number(lines):
-    grbl = Grbl(Script(GREETING + b"".join(line + b"\r\n" for line in lines)))
+    grbl = Grbl(Script(b"".join(line + b"\r\n" for line in lines)))
     for _ in lines:
         with contextlib.suppress(DeviceFault):
             grbl.listen(0)
         assert all(map(math.isfinite, (grbl.status and grbl.status.position) or ()))
 
 
-@given(st.lists(st.builds("${}={}\r\n".format, st.sampled_from([13, 22, 130]), NUMBERS), max_size=4))
+@given(st.lists(st.builds("${}={}".format, st.sampled_from([13, 22, 130]), NUMBERS), max_size=4))
 def test_grbls_settings_are_numbers_or_absent(lines):
-    grbl = Grbl(Script(GREETING.replace(b"$13=0\r\n", "".join(lines).encode())))
-    assert all(map(math.isfinite, grbl.settings.values()))
+    assert all(map(math.isfinite, parse_settings(lines).values()))
 
 
 @given(st.integers(0, 2**32), st.integers(0, 40), st.integers(0, 3))

@@ -1,4 +1,5 @@
 import math
+import re
 import subprocess
 import sys
 import time
@@ -135,6 +136,7 @@ def test_after_a_fault_at_rest_nothing_moves_until_it_is_homed_again(desk, fault
     with pytest.raises(Fault, match=r"reset|limit switch|state Hold"):
         gantry.move(0.2, 0.2, go)
     assert desk.control.truth().position == (0.1, 0.1)
+    desk.control.mend("gantry")
     gantry.home(go)
     gantry.move(0.2, 0.2, go)
 
@@ -211,17 +213,58 @@ def test_unsafe_settings_are_refused_with_their_cure(new_desk):
         ("$20=0", "$20=1", "soft limits"),
         ("$131=900", "$131=1200", "reaches only 0.003 to 0.897"),
         ("$120=0", "$120=250", r"\$120 is missing or 0"),
-        ("$N0=G0X-5", "$N0=", r"clear it with \$N0="),
     ]:
         configure(desk, spoil)
         with pytest.raises(Fault, match=words):
             desk.gantry(homed=False)
         configure(desk, restore)
     configure(desk, "$21=0", "$110=1000")
-    advice = [f for f in check_devices(desk.rig, None, Calibration(), desk.ports) if f.subject == "gantry"]
+    advice = findings(desk)
     assert [f.advisory for f in advice] == [True, True]
     assert "$21=1" in advice[0].cure
     assert "0.0167 m/s" in advice[1].problem
+
+
+def findings(desk):
+    return [f for f in check_devices(desk.rig, None, Calibration(), desk.ports) if f.subject == "gantry"]
+
+
+def test_the_cure_for_a_startup_line_works_in_the_start_up_alarm(new_desk):
+    desk = new_desk(RIG % (0.1, 0.25))
+    configure(desk, "$X", "$N1=G20")
+    with pytest.raises(Fault, match="startup line") as refusal:
+        desk.gantry(homed=False)
+    configure(desk, *re.findall(r"\$[\w=]+", refusal.value.cure))
+    desk.gantry(homed=False)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("estop", "stop button is latched"), ("far_switch", "limit switch of X is held")]
+)
+def test_a_held_input_is_named_and_nothing_moves_even_when_it_is_released(new_desk, fault, words):
+    desk = new_desk(RIG % (0.1, 0.25))
+    desk.control.inject("gantry", "stock_limits")  # so that the firmware would home
+    desk.control.inject("gantry", fault)
+    before = desk.control.truth()
+    held, build = findings(desk)
+    assert words in held.problem
+    assert not held.advisory
+    assert "LIMITS_TWO_SWITCHES_ON_AXES" in build.cure
+    gantry = desk.gantry(homed=False)
+    with pytest.raises(Fault, match=words):
+        gantry.home(go)
+    assert desk.control.truth().position == before.position
+    desk.control.mend("gantry")
+    assert (desk.control.truth().moving, desk.control.truth().stops) == (False, before.stops)
+    gantry.home(go)
+
+
+def test_the_checkup_names_an_absurd_setting(new_desk):
+    desk = new_desk(RIG % (0.1, 0.25))
+    configure(desk, "$25=99999999999")
+    (finding,) = findings(desk)
+    assert "$25, the homing seek rate, is 2147483.648" in finding.problem
+    assert not finding.advisory
 
 
 def test_the_shipped_settings_pass_the_checkup(new_desk, pytestconfig):
