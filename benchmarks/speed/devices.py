@@ -43,7 +43,10 @@ def in_real_time(folder: Path, control: Control) -> Iterator[Row]:
         5,
         "ms",
     )
-    yield within("Time added to a move of 0.4 m", added(0), 5, "ms")
+    yield within("Time added to a move of 0.4 m", added(0.8), 5, "ms")
+    # Segments toward the low end of an axis are shorter, so that a spoilt minus sign cannot make a long move.
+    yield within("Time added to a move of one cell toward −y", added(0.75), 50, "ms")
+    yield within("Time added to a move of 0.75 m toward −y", added(0), 150, "ms")
 
     coasts = []
     for delay in (0.002, 0.21, 0.61, 0.81, 0.9):  # most are just after the queue is topped up
