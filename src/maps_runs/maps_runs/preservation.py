@@ -121,8 +121,10 @@ def _difference(run: Run, earlier: Path, summary: Summary) -> str:
     if not changes:
         return "Every cell has the same state in both maps."
     listed = ", ".join(f"{count} from {old} to {new}" for (old, new), count in changes.most_common())
-    why = summary.get("not_cleared") or "map.csv gives the reason for each cell that is not cleared."
-    return f"Cells have changed: {listed}. MAPS now clears ground only within a validated envelope. {why}"
+    rule = f"Cells have changed: {listed}. MAPS now clears ground only within a validated envelope"
+    if why := summary.get("not_cleared"):
+        return f"{rule}, and clears none here: {why}."
+    return f"{rule}; map.csv gives the reason for each cell that is not cleared."
 
 
 def _is_format_1(run: Run) -> bool:
