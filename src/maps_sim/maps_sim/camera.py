@@ -33,6 +33,7 @@ class Camera:
         water = np.ones((1, spectra.shape[1]), np.float32)
         channels = CHANNELS[agent.band]
         self._materials = (np.vstack([spectra, soaked, water]) * np.array(_GAIN, np.float32))[:, channels]
+        self._channels = channels
         self._lights = np.array([_SUN, _SHADE, _SKY], np.float32)[:, channels]
 
     def read(self, look: Look, angle: float) -> Reading:
@@ -42,7 +43,11 @@ class Camera:
         shares = np.array(self._shares(surface, now)).reshape(len(self._materials), -1)
         light = np.array(self._light(surface, now)).reshape(len(self._lights), -1)
         exposure = 255**2 * (1 + _FLICKER * noise.standard_normal())
-        radiance = (shares.T @ self._materials) * (light.T @ (self._lights * exposure))
+        reflectance = shares.T @ self._materials
+        for lid, colour in surface.lids:
+            shown = (lid * (1 - surface.leaf)).reshape(-1, 1)
+            reflectance += shown * np.multiply(colour, _GAIN)[self._channels]
+        radiance = reflectance * (light.T @ (self._lights * exposure))
         # A gamma of 2, after which shot noise is the same at every level.
         levels = np.sqrt(np.maximum(radiance, 0))
         levels += _NOISE[agent.band] * noise.standard_normal(levels.shape, np.float32) + 0.5
@@ -57,6 +62,8 @@ class Camera:
         view, leaf = surface.view, surface.leaf
         grain = self._scene.field("grain", view)
         bare = 1 - leaf
+        for lid, _ in surface.lids:
+            bare = bare * (1 - lid)
         stone = bare * surface.stone
         soil = (bare - stone) * (1 + 0.10 * grain + 0.06 * self._scene.field("tone", view))
         turned = soil * surface.dug

@@ -22,6 +22,7 @@ from maps_sim.thermal import ThermalCamera, Thermometer
 from maps_sim.weather import Weather
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm", ".gif")
+_HEALED = 0.05  # of the digging's trace, below which a mine's truth does not call it fresh
 
 
 class Ground(Protocol):
@@ -66,7 +67,7 @@ class SimulatedGround:
         sky = _weather(terrain, weather, seed)
         self.scene = scene = Scene(terrain, extent, sky, seed)
         self.mines = tuple(
-            Mine(mine.x, mine.y, mine.radius, mine.depth, mine.kind)
+            Mine(mine.x, mine.y, mine.radius, mine.depth, mine.kind, fresh=mine.dug > _HEALED)
             for mine in scene.layout.mines
             if math.hypot(max(mine.x - plot.width, 0), max(mine.y - plot.length, 0)) < mine.radius
         )

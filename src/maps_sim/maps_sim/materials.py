@@ -11,6 +11,14 @@ CHANNELS = {"visible": slice(0, 3), "infrared": slice(3, 4), "ultraviolet": slic
 LEAF: Spectrum = (0.100, 0.155, 0.062, 0.52, 0.034)
 STRESSED_LEAF: Spectrum = (0.104, 0.155, 0.062, 0.24, 0.036)
 STONE: Spectrum = (0.27, 0.26, 0.24, 0.30, 0.13)
+# A mine's dusty case, in the colours that hide it: olive, green, sand, earth and black.
+CASES: tuple[Spectrum, ...] = (
+    (0.13, 0.13, 0.07, 0.22, 0.045),
+    (0.09, 0.13, 0.07, 0.30, 0.040),
+    (0.34, 0.28, 0.18, 0.36, 0.080),
+    (0.17, 0.12, 0.08, 0.20, 0.050),
+    (0.06, 0.06, 0.05, 0.08, 0.040),
+)
 
 
 @dataclass(frozen=True)

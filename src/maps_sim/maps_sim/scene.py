@@ -9,13 +9,14 @@ from maps_core.noise import keyed
 from maps_core.rig import AgentSettings
 
 from maps_sim.layout import Layout, Thing
-from maps_sim.materials import SOILS
+from maps_sim.materials import CASES, MINES, SOILS, Spectrum
 from maps_sim.terrain import Extent, Terrain, draw, pick
 from maps_sim.texture import Layer, Texture, View, ramp
 from maps_sim.weather import Conditions, Weather
 
 GRASS_HEIGHT = 0.025  # m
 _POINTING = 0.001  # m by which a look misses its spot, RMS on each axis
+_THIN = 0.01  # m of soil, through which a stone or a mine's lid shows in patches
 _SIZES = {  # m across the features of each texture
     "grain": 0.008,
     "clods": 0.016,
@@ -36,6 +37,7 @@ class Surface:
     things: list[Thing]  # in or near the view
     dug: Layer  # the share that looks freshly turned
     stone: Layer  # the share that is bare stone
+    lids: list[tuple[Layer, Spectrum]]  # the share that each bare mine takes, and its colour
     damp: Layer  # how much more water the soil holds than is usual here, about -0.5 to 1
     wetness: Layer  # of the soil's skin
     clods: Layer  # small relief; its variance is 1
@@ -79,17 +81,26 @@ class Scene:
         clods = self.field("clods", view)
         damp = 0.2 * self.field("damp", view)
         dug = stone = np.zeros_like(clods)
+        lids = []
         for thing in things:
+            if thing.kind in MINES and thing.depth < _THIN:
+                lids.append((_lid(thing, view, clods), self._colour(thing)))
             if thing.dug:
                 dug = np.maximum(dug, thing.dug * _patch(thing, view, clods, 0.035))
             elif thing.kind == "wet":
                 damp += 0.8 * _patch(thing, view, clods, 0.06)
-            elif thing.kind == "stone" and thing.depth < 0.01:
-                stone = np.maximum(stone, (1 - thing.depth / 0.01) * _patch(thing, view, clods, 0.006))
+            elif thing.kind == "stone" and thing.depth < _THIN:
+                stone = np.maximum(stone, (1 - thing.depth / _THIN) * _patch(thing, view, clods, 0.006))
         # Loose soil dries first in fair weather, and soaks first in rain.
         wetness = ramp(0.45 * damp + 1.4 * (now.wetness - 0.25) * dug + now.wetness)
         growth = 0.25 * self.field("growth", view) - 0.65 * dug - 3 * stone
-        return Surface(view, things, dug, stone, damp, wetness, clods, growth, self.cover(view, growth))
+        for lid, _ in lids:  # nothing roots in a lid, but the grass beside it leans over
+            growth = growth - lid
+        leaf = self.cover(view, growth)
+        return Surface(view, things, dug, stone, lids, damp, wetness, clods, growth, leaf)
+
+    def _colour(self, mine: Thing) -> Spectrum:
+        return CASES[int(keyed(self.seed, "case", mine.x, mine.y).integers(len(CASES)))]
 
     def cover(self, view: View, growth: Layer, angle: float | None = None) -> Layer:
         """The share of each pixel that plants hide from the view's angle, or from another, as of the sun.
@@ -120,3 +131,10 @@ def _patch(thing: Thing, view: View, clods: Layer, edge: float) -> Layer:
     edge = max(edge, view.footprint / view.pixels)
     distance = np.sqrt(view.squared_distances(thing.x, thing.y))
     return ramp((0.1 * thing.reach * clods - distance) / edge + (0.5 + thing.reach / edge))
+
+
+def _lid(mine: Thing, view: View, clods: Layer) -> Layer:
+    """A true disc, less the patches of soil that lie on it: a few if it is flush, and more as it sinks."""
+    edge = view.footprint / view.pixels
+    disc = ramp((mine.radius - np.sqrt(view.squared_distances(mine.x, mine.y))) / edge + 0.5)
+    return disc * ramp(1.5 - 4 * mine.depth / _THIN - clods)
