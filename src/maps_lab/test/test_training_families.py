@@ -8,8 +8,8 @@ import pytest
 from maps_core.stored import Stored
 from maps_lab.training import learners, rules
 from maps_lab.training.calibration import calibrate
-from maps_lab.training.learners import forest
-from sklearn.ensemble import ExtraTreesClassifier
+from maps_lab.training.learners import boosted, forest
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 
 from maps_core import family, fusion
 from maps_core import learners as forms
@@ -60,6 +60,14 @@ def test_the_forest_agrees_with_scikit_learn():
     trees = ExtraTreesClassifier(10, min_samples_leaf=2, random_state=0).fit(features, labels)
     ours = forest.export(trees)
     assert ours.shares[ours.leaves(others)].mean(axis=1) == pytest.approx(trees.predict_proba(others))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_boosted_trees_agree_with_scikit_learn(classes):
+    random = np.random.default_rng(0)
+    features, others = random.normal(size=(200, 4)), random.normal(size=(50, 4))
+    trees = HistGradientBoostingClassifier(max_iter=10).fit(features, random.integers(classes, size=200))
+    assert forms.softmax(boosted.export(trees).scores(others)) == pytest.approx(trees.predict_proba(others))
 
 
 @pytest.mark.parametrize("classes", [2, 4])

@@ -56,8 +56,12 @@ class Forest:
 
 
 def restore(stored: Stored, features: int, classes: int) -> Forest:
+    return restore_trees(stored, features, stored.array("shares", None, classes, low=0, high=1))
+
+
+def restore_trees(stored: Stored, features: int, shares: Floats) -> Forest:
+    """With these values at the leaves."""
     cut = stored.array("cut", None)
-    shares = stored.array("shares", None, classes, low=0, high=1)
     last = len(cut) + len(shares) - 1
     roots = stored.indices("roots", None, high=last)
     children = stored.indices("children", len(cut), 2, high=last)

@@ -40,13 +40,15 @@ def export(fitted: ExtraTreesClassifier) -> Forest:
     feature, cut, shares = (
         np.concatenate([getattr(t, k) for t in trees]) for k in ("feature", "threshold", "value")
     )
+    return pack(starts, feature, cut.round(5), children, shares[:, 0], max(tree.max_depth for tree in trees))
+
+
+def pack(
+    starts: Integers, feature: Integers, cut: Floats, children: Integers, values: Floats, depth: int
+) -> Forest:
+    """From every tree's nodes in one list, in which a leaf has a negative feature."""
     split = feature >= 0
     number = np.where(split, np.cumsum(split), np.cumsum(~split) + split.sum()) - 1
-    depth = max(tree.max_depth for tree in trees)
     if not split.any():  # too few rows to split; the form needs one split, which nothing leads to
-        return Forest(
-            number + 1, np.zeros(1, np.intp), np.zeros(1), np.ones((1, 2), np.intp), shares[:, 0], 0
-        )
-    return Forest(
-        number[starts], feature[split], cut[split].round(5), number[children[split]], shares[~split, 0], depth
-    )
+        return Forest(number + 1, np.zeros(1, np.intp), np.zeros(1), np.ones((1, 2), np.intp), values, 0)
+    return Forest(number[starts], feature[split], cut[split], number[children[split]], values[~split], depth)
