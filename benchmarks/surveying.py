@@ -10,11 +10,11 @@ from maps_core.assessment import assess
 from maps_core.hazard_map import State
 from maps_core.model import Model, load_model
 from maps_core.planners import PLANNERS
-from maps_core.rig import load_rig
+from maps_core.rig import Rig, load_rig
 from maps_core.share import shipped
-from maps_core.survey import survey_with
+from maps_core.survey import Survey, survey_with
 from maps_lab.preparing import DEFAULT_RIG, DEMO_MODEL, PAPER_GROUND
-from maps_sim.ground import load_ground
+from maps_sim.ground import Ground, load_ground
 
 RIG = load_rig(shipped(DEFAULT_RIG))
 PAPER, RANDOM = shipped(PAPER_GROUND), shipped("sim/grounds/random.yaml")
@@ -38,14 +38,21 @@ class Counts:
     accusations: int
 
 
-def survey(terrain: Path, seed: int, *, plan: str = "raster", weather: str | None = None) -> Counts:
+def walk_over(ground: Ground, seed: int, plan: str, rig: Rig = RIG) -> Survey:
     """What `maps simulate` does, without its bag and report."""
-    ground, model = load_ground(terrain, RIG, seed, weather), demo_model()
-    sensors = {Agent(agent.name, RIG, model, seed): ground.sensor(agent) for agent in RIG.agents}
-    walk = survey_with(RIG, model)
-    for look in walk.looks(PLANNERS[plan], lambda: RIG.names):
+    sensors = {Agent(agent.name, rig, demo_model(), seed): ground.sensor(agent) for agent in rig.agents}
+    walk = survey_with(rig, demo_model())
+    for look in walk.looks(PLANNERS[plan], lambda: rig.names):
         captures = {agent.name: agent.capture(look, sensor) for agent, sensor in sensors.items()}
         walk.add(confer(list(sensors), look, captures))
+    return walk
+
+
+def survey(
+    terrain: Path, seed: int, *, plan: str = "raster", weather: str | None = None, rig: Rig = RIG
+) -> Counts:
+    ground = load_ground(terrain, rig, seed, weather)
+    walk = walk_over(ground, seed, plan, rig)
     snapshot = walk.map.snapshot()
     score = assess(snapshot, ground.mines or (), RIG.plot)
     return Counts(

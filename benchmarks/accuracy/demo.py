@@ -1,5 +1,6 @@
 """The demo's model on its own plot, and on grounds unlike its training. All of it is simulated."""
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,10 +10,15 @@ from benchmarks.bench import Bench
 from benchmarks.page import Row, Table, at_least, target
 from benchmarks.surveying import PAPER, RANDOM, RIG, demo_model, survey, total
 
+RADAR = dataclasses.replace(RIG, agents=(RIG.agent("gpr"),))
+
 
 def own_plot(bench: Bench, weather: str) -> Row:
     runs = bench.each(partial(survey, PAPER, weather=weather), bench.seeds(5000, 20))
-    passed, all_ = sum(run.found == run.mines and run.false_alarms <= 2 for run in runs), total(runs)
+    passed, all_ = (
+        sum(run.found == run.mines and run.false_alarms <= 2 and not run.unsurveyed for run in runs),
+        total(runs),
+    )
     found, alarms = f"{all_.found} of {all_.mines}", f"{all_.false_alarms / len(runs):.2f}"
     return f"`{weather}`", f"{passed} of {len(runs)}", found, alarms, at_least(passed / len(runs), 0.9)
 
@@ -24,8 +30,11 @@ def other_grounds(bench: Bench) -> Iterator[Row]:
     for soil in bench.size(("sand", "gravel", "clay", "peat"), ("peat",)):
         terrains[f"`random.yaml` on {soil}"] = path = bench.scratch / f"{soil}.yaml"
         path.write_text(RANDOM.read_text("utf-8").replace("soil: loam", f"soil: {soil}"), "utf-8")
+    rigs = dict.fromkeys(terrains, RIG)
+    for name in [name for name in terrains if " on " in name]:
+        terrains[f"{name}, with only the radar"], rigs[f"{name}, with only the radar"] = terrains[name], RADAR
     for name, terrain in terrains.items():
-        runs = bench.each(partial(survey, terrain), bench.seeds(100, 6))
+        runs = bench.each(partial(survey, terrain, rig=rigs[name]), bench.seeds(100, 10))
         all_ = total(runs)
         clear = all_.clear / (len(runs) * RIG.plot.cells)
         goal = "" if name in familiar else target("none clear", not clear)

@@ -2,7 +2,7 @@
 soil: clay
 vegetation: [0.3, 0.5]
 mines:
-  - {per_m2: 6, kind: [metal, plastic], radius: [0.05, 0.07], depth: [0.02, 0.07]}
+  - {per_m2: 6, kind: [metal, plastic], radius: [0.05, 0.07], depth: [0, 0.07]}
 clutter:
   - {kind: dug, per_m2: 2, radius: [0.05, 0.08]}
   - {kind: stone, per_m2: 5, radius: [0.01, 0.04], depth: [0, 0.1]}

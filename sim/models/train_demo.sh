@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the demo's model from 60 drawn grounds, none of which is the demo's plot. It takes about eight minutes.
+# Makes the demo's model from 480 drawn grounds, none of which is the demo's plot. It takes about 20 minutes.
 # Usage: sim/models/train_demo.sh NEW_FILE
 set -eu
 out=${1:?name the new model file}
@@ -13,11 +13,16 @@ runs=$(mktemp -d)
 trap 'rm -rf "$runs"' EXIT
 trap 'exit 130' INT TERM
 
+# The envelope needs many mines, so most grounds are recorded only from above. The rest teach the other angles.
+rig=$root/config/rigs/maps.yaml
+sed 's/^angles_deg:.*/angles_deg: [0]/' "$rig" >"$runs/above.yaml"
+record() {
+    xargs -P "$(nproc)" -I {} "$maps" simulate --rig "$1" --ground "$root/sim/grounds/training.yaml" \
+        --seed {} --no-model --out "$runs/plots/{}" >/dev/null
+}
 # The seeds lie far from those that people type, so no ground that a user tries was trained on.
-for seed in $(seq 1000001 1000060); do
-    "$maps" simulate --rig "$root/config/rigs/maps.yaml" --ground "$root/sim/grounds/random.yaml" \
-        --seed "$seed" --no-model --out "$runs/$seed" >/dev/null
-done
-# These two learners keep the file under 1 MB, and each look quick. The demo may raise only two false alarms,
-# and the default miss cost of 20 buys half as many again with no more mines found on held-out grounds.
-"$maps" train "$runs"/* --beta kernel,network --miss-cost 10 --out "$out"
+seq 1000001 1000060 | record "$rig"
+seq 1000061 1000480 | record "$runs/above.yaml"
+# These two learners keep the file small, and each look quick. The demo may raise only two false alarms,
+# which takes a low cost for a miss. The envelope says which mines are still found.
+"$maps" train "$runs"/plots/* --beta boosted,network --miss-cost 2.5 --out "$out"

@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from maps_core.errors import Fault, UserError
 from maps_core.files import explain
+from maps_core.notices import deferred
 
 from maps_bringup import commands
 from maps_core import __version__
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has β
     try:
         arguments = parse(argv)
-        with contextlib.redirect_stdout(sys.stderr):  # standard output is for the result alone
+        with contextlib.redirect_stdout(sys.stderr), deferred():  # standard output is for the result alone
             result: commands.Result = arguments.handler(arguments)
     except UserError as error:
         return _fail(error, 2)

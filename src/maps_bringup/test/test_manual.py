@@ -17,7 +17,7 @@ from maps_bringup.cli import parse
 ROOT = Path(__file__).resolve().parents[3]
 PAGES = {
     str(page.relative_to(ROOT)): page
-    for pattern in ("README.md", "docs/*.md", "hardware/*.md", "docker/*.md")
+    for pattern in ("README.md", "CHANGELOG.md", "docs/*.md", "hardware/*.md", "docker/*.md")
     for page in sorted(ROOT.glob(pattern))
 }
 HAVE = {"", "learn"} if importlib.util.find_spec("stable_baselines3") else {""}
@@ -29,10 +29,11 @@ PROGRAMS = {
 }
 SMALLER = {
     "1_000_000": "2_000",
-    "$(seq 1000001 1000060)": "1 2",
+    "seq 1000001 1000060": "seq 1 2",
+    "seq 1000061 1000480": "seq 3 3",
     "--data DATA": "--quick commands",
     "$root/config/rigs/maps.yaml": "small.yaml",
-    "$root/sim/grounds/random.yaml": "sim/grounds/paper.yaml",
+    "$root/sim/grounds/training.yaml": "sim/grounds/paper.yaml",
 }
 
 

@@ -15,9 +15,9 @@ from maps_core.consensus.agreement import Agreement, settle
 from maps_core.consensus.gathering import Accumulator, leaning
 from maps_core.devices import Sensor
 from maps_core.errors import Fault
-from maps_core.features import Describer
+from maps_core.features.settling import SettlingDescriber
 from maps_core.health.vitals import vitals
-from maps_core.looks import MINE, Capture, Decision, Look, Opinion, Outcome, Reading
+from maps_core.looks import MINE, UNCALIBRATED, UNSETTLED, Capture, Decision, Look, Opinion, Outcome, Reading
 from maps_core.model import Model
 from maps_core.rig import Rig
 
@@ -42,9 +42,10 @@ class Agent:
         self.settings = rig.agent(name)
         self._rig = rig
         self._model = model
-        self._describer = Describer(self.settings)
+        self._describer = SettlingDescriber(self.settings, model.settling if model else ())
         self._aim = Aim(self.settings.aim, model.aims.get(name) if model else None, rig.angles, name, seed)
         self._open_spots: dict[tuple[float, float], Accumulator] = {}
+        self._revisable: dict[int, tuple[Accumulator, bool]] = {}  # by sample: its spot, and if uncalibrated
 
     def capture(self, look: Look, sensor: Sensor) -> Capture:
         angle = self._aim.angle(look) if look.angle is None else look.angle
@@ -52,7 +53,8 @@ class Agent:
             reading = _as_sent(self.settings.sensor, sensor.read(look, angle))
         except Fault as fault:
             return Capture(self.name, angle, None, str(fault), time.time_ns())
-        return Capture(self.name, angle, reading, stamp=time.time_ns())
+        uncalibrated = getattr(sensor, "uncalibrated", False)
+        return Capture(self.name, angle, reading, stamp=time.time_ns(), uncalibrated=uncalibrated)
 
     def opine(self, look: Look, capture: Capture) -> Opinion:
         if capture.reading is None:
@@ -60,25 +62,36 @@ class Agent:
         signs = vitals(self.settings.sensor, capture.reading)
         if self._model is None or self.name not in self._model.agents:
             return Opinion(self.name, reason="no model", vitals=signs)
-        features = self._describer.describe(look, capture.angle, capture.reading)
-        opinion = self._model.opine(self.name, features)
-        self._aim.note(features, opinion)
+        described = self._describer.add(look, capture.angle, capture.reading)
+        revisions = tuple(
+            (earlier.sample, _accumulated(self._judge(features, uncalibrated), earlier, views))
+            for earlier, features in described.revised
+            for views, uncalibrated in [self._revisable[earlier.sample]]
+        )
         spot = look.x, look.y
-        earlier = self._open_spots.pop(spot, None) or Accumulator()
+        views = self._open_spots.pop(spot, None) or Accumulator()
         if not look.final:
-            self._open_spots[spot] = earlier
-        if not opinion.probabilities:
-            return dataclasses.replace(opinion, vitals=signs)
-        probabilities, looks = earlier.add((look.angle, look.repeat), opinion.probabilities)
-        return dataclasses.replace(opinion, probabilities=probabilities, looks=looks, vitals=signs)
+            self._open_spots[spot] = views
+        if described.revisable:
+            self._revisable[look.sample] = views, capture.uncalibrated
+        opinion = self._judge(described.features, capture.uncalibrated)
+        self._aim.note(described.features, opinion)
+        if described.provisional:
+            opinion = dataclasses.replace(opinion, caveat=UNSETTLED, anomalous=False, provisional=True)
+        return dataclasses.replace(_accumulated(opinion, look, views), vitals=signs, revisions=revisions)
+
+    def _judge(self, features: Mapping[str, float], uncalibrated: bool) -> Opinion:
+        assert self._model
+        opinion = self._model.opine(self.name, features)
+        if uncalibrated and not self._model.simulated:  # a model of simulated ground judges no real camera
+            return dataclasses.replace(opinion, caveat=UNCALIBRATED)
+        return opinion
 
     def deliberate(self, look: Look, opinions: Iterable[Opinion], *, voter: bool = True) -> Deliberation:
         """Ω over the latest opinion of each agent, and this agent's part in agreeing on a class."""
         agreement = Agreement(self.name, self._rig.names, voter=voter, alarm=MINE)
         trusted = set(self._model.agents if self._model else ()) - set(look.suspects)
-        pool = {
-            opinion.agent: opinion for opinion in opinions if opinion.agent in trusted and _valid(opinion)
-        }
+        pool = {opinion.agent: opinion for opinion in opinions if opinion.agent in trusted and opinion.valid}
         if not self._model or not pool:
             return Deliberation(Decision(self.name), agreement, sure=False)
         fused = self._model.fuse({name: opinion.probabilities for name, opinion in pool.items()})
@@ -99,9 +112,11 @@ def confer(agents: Iterable[Agent], look: Look, captures: Mapping[str, Capture])
     return Outcome(look, opinions, {name: talk.decision() for name, talk in talks.items()})
 
 
-def _valid(opinion: Opinion) -> bool:
-    vector = opinion.probabilities
-    return len(vector) == 2 and all(0 <= p <= 1 for p in vector) and abs(sum(vector) - 1) < 1e-3
+def _accumulated(opinion: Opinion, look: Look, views: Accumulator) -> Opinion:
+    if not opinion.probabilities:
+        return opinion
+    probabilities, looks = views.add((look.angle, look.repeat), opinion.probabilities)
+    return dataclasses.replace(opinion, probabilities=probabilities, looks=looks)
 
 
 def _as_sent(sensor: str, reading: Reading) -> Reading:

@@ -5,33 +5,39 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from maps_core.errors import UserError
 from maps_core.rig import Rig
 
 Cell = tuple[int, int]  # row and column
 Window = tuple[slice, slice]
 
 _PARTS = 4  # along a cell's side. Each part counts only if the whole of it is within one look's reach
+_USUAL_MINE = 0.08  # m across
 
 
-def reach(rig: Rig) -> float:
-    """How far from a look the middle of the smallest mine can lie, and still be seen.
+def sought(rig: Rig) -> float:
+    """Metres across the mine that sparse looks are spaced for."""
+    return rig.smallest_mine or _USUAL_MINE
+
+
+def reach(rig: Rig, diameter: float | None = None) -> float:
+    """How far from a look the middle of a mine can lie, and still be seen. By default, of the one sought.
 
     The mine must overlap every required sensor's footprint. It must also be well inside the match radius,
     beyond which training teaches β that the ground is clear.
     """
-    radius = rig.smallest_mine / 2
+    radius = (diameter or sought(rig)) / 2
     narrowest = min(agent.footprint for agent in rig.agents if not agent.optional)
     return min(radius + narrowest / 2, (radius + rig.plot.match_radius) / 2)
 
 
-def check_reach(rig: Rig) -> None:
-    """Refuse cells so large that even a look in each could step over a mine."""
-    if rig.plot.step > (widest := math.sqrt(2) * reach(rig)):
-        raise UserError(
-            f"plot.step: looks {rig.plot.step:g} m apart can step over a mine {rig.smallest_mine:g} m "
-            f"across; use a step of {math.floor(widest * 1000) / 1000:g} or less, or a larger smallest_mine"
-        )
+def stride_problem(rig: Rig, diameter: float | None = None) -> str:
+    """If cells are so large that even a look in each could step over a mine, that and its cure; else ""."""
+    if rig.plot.step <= (widest := math.sqrt(2) * reach(rig, diameter)):
+        return ""
+    return (
+        f"plot.step: looks {rig.plot.step:g} m apart can step over a mine {diameter or sought(rig):g} m "
+        f"across; use a step of {math.floor(widest * 1000) / 1000:g} or less, or a larger smallest_mine"
+    )
 
 
 def alone(cell: Cell) -> Window:

@@ -1,14 +1,18 @@
 """Whether a reading is like enough to the training data to be judged."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from maps_core.features import ANGLE
+from maps_core.features.background import angle_bin
+from maps_core.features.radar import SOIL_LOOKS
 from maps_core.stored import Floats, Integers, Plain, Stored
 
 FAR = 0.8  # widths of the trained range, beyond either end of it
+MAX_SOILS = 2000  # of soils times angles
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,9 @@ class Grounds:
     def distance(self, features: Floats) -> Floats:
         return np.linalg.norm((features[..., self.columns] - self.centre) @ self.axes, axis=-1)
 
+    def plain(self) -> Plain:
+        return {name: value.tolist() for name, value in vars(self).items()}
+
 
 @dataclass(frozen=True, eq=False)
 class Range:
@@ -33,7 +40,8 @@ class Range:
 
     low: Floats
     high: Floats
-    grounds: Grounds | None = None
+    grounds: Grounds | None = None  # as a camera sees them; it cannot judge any other
+    soils: Sequence[tuple[int, Grounds]] = ()  # as a radar hears them, with their bins of angle
 
     @cached_property
     def _widths(self) -> Floats:
@@ -55,6 +63,14 @@ class Range:
         outside = self.excess(features).max(axis=-1) > FAR
         return outside | (self.grounds.distance(features) > 1) if self.grounds else outside
 
+    def foreign(self, row: Floats, named: Mapping[str, float]) -> bool:
+        """Whether the ground as a whole, and not just this spot, is unlike all that it was trained on."""
+        if self.soils:
+            # An estimate from few looks scatters more widely.
+            limit, own = named.get(SOIL_LOOKS, 1.0) ** -0.3, angle_bin(named.get(ANGLE, 0.0))
+            return all(soil.distance(row) > limit for key, soil in self.soils if key == own)
+        return bool(self.grounds and self.grounds.distance(row) > 1)
+
     def complaint(self, row: Floats, names: Sequence[str]) -> str:
         """What is strange about a row that is."""
         excess = self.excess(row)
@@ -72,7 +88,9 @@ class Range:
     def plain(self) -> Plain:
         plain: Plain = {"low": self.low.tolist(), "high": self.high.tolist()}
         if self.grounds:
-            plain["grounds"] = {name: value.tolist() for name, value in vars(self.grounds).items()}
+            plain["grounds"] = self.grounds.plain()
+        if self.soils:
+            plain["soils"] = [{"angle_bin": key} | soil.plain() for key, soil in self.soils]
         return plain
 
 
@@ -80,9 +98,14 @@ def restore(stored: Stored, features: int) -> Range:
     low, high = stored.array("low", features), stored.array("high", features)
     if (low > high).any():
         raise stored.error("low", "is above 'high'")
-    if "grounds" not in stored.content:
-        return Range(low, high)
-    part = stored.part("grounds")
-    columns = part.indices("columns", None, high=features - 1)
+    grounds = _restore_grounds(stored.part("grounds"), features) if "grounds" in stored.content else None
+    soils = stored.parts("soils", MAX_SOILS) if "soils" in stored.content else ()
+    return Range(
+        low, high, grounds, [(s.get("angle_bin", int), _restore_grounds(s, features)) for s in soils]
+    )
+
+
+def _restore_grounds(stored: Stored, features: int) -> Grounds:
+    columns = stored.indices("columns", None, high=features - 1)
     size = len(columns)
-    return Range(low, high, Grounds(columns, part.array("centre", size), part.array("axes", size, size)))
+    return Grounds(columns, stored.array("centre", size), stored.array("axes", size, size))

@@ -1,37 +1,33 @@
-"""The hazard map: what the decisions so far say of each cell. Unknown is never clear."""
+"""The hazard map: what the outcomes so far say of each cell. Unknown is never clear."""
 
+import itertools
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from enum import IntEnum
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from maps_core import map_stage
-from maps_core.consensus.gathering import leaning
+from maps_core.cell import UNDECIDED, CellResult, judge_cell
+from maps_core.clearance import NO_MODEL, Clearance, sparse_envelope, sparse_problem
 from maps_core.cover import Cell, Cover, alone, reach
-from maps_core.looks import MINE, Outcome
+from maps_core.envelope import Envelope
+from maps_core.looks import FOREIGN_SOIL, Outcome
 from maps_core.map_stage import Peak
 from maps_core.rig import Rig
+
+_WIDEST_ANOMALY = 0.45  # m, beside the sensor's footprint; no mine is wider
+_FOREIGN_SHARE = 0.2  # of the cells looked at
 
 
 class State(IntEnum):
     UNSURVEYED = 0
     NO_DETECTION = 1
     HAZARD = 2
-
-
-class Finding(Enum):
-    """What came of a look that was not final."""
-
-    CLEAR = auto()  # agreed, by a wide margin
-    MINE = auto()  # likewise
-    ALARM = auto()  # an Ω at the threshold, by a small margin
-    UNSURE = auto()
-    LACKING = auto()  # a required agent
 
 
 @dataclass(frozen=True)
@@ -42,144 +38,162 @@ class Snapshot:
     scores: NDArray[np.float64]  # NaN where nothing was decided
     candidates: list[Peak]
     detections: list[Peak]
+    anomalies: Mapping[Peak, str]  # the detections that rest on a reading too strong to judge, and which
 
 
 class HazardMap:
-    """With no threshold, as in a run with no model, nothing is judged and every cell stays unsurveyed.
+    """Each cell is derived from its list of outcomes by `judge_cell`; the arrays only keep the results.
 
-    A spot's first look also speaks for the ground within its reach, if it was not final and yet every
-    required agent was heard and the margin was wide. A raster's looks are all final, so it infers nothing.
+    With no threshold, as in a run with no model, nothing is judged and every cell stays unsurveyed.
     """
 
-    def __init__(self, rig: Rig, threshold: float | None) -> None:
-        self.rig = rig
+    def __init__(self, rig: Rig, threshold: float | None, clearance: Clearance) -> None:
+        self.rig, self.clearance = rig, clearance
         self.judged = threshold is not None
         self.threshold = math.inf if threshold is None else threshold
         shape = len(rig.plot.ys), len(rig.plot.xs)
         self.looks = np.zeros(shape, np.int32)
-        self.looked = 0  # cells with at least one look
-        self.fused = np.full(shape, np.nan)  # the greatest Ω
-        self.local = {name: np.full(shape, np.nan) for name in rig.names}  # each agent's greatest β
-        self._complete = np.zeros(shape, bool)  # the agents agreed here, having heard every required one
-        self._settled = np.zeros(shape, bool)  # some look here missed nobody
-        self._reasons: dict[Cell, str] = {}
-        self._clear, self._mined = Cover(rig), Cover(rig)
-        self._findings: dict[tuple[Cell, float | None], Finding] = {}
+        self.fused = np.full(shape, np.nan)
+        self.local = {name: np.full(shape, np.nan) for name in rig.names}
+        self._outcomes: defaultdict[Cell, dict[int, Outcome]] = defaultdict(dict)  # by sample
+        self._objections: dict[Cell, str] = {}
+        self._earned = np.zeros(shape, bool)
+        self._anomalies: dict[Cell, Mapping[str, str]] = {}
+        self._foreign: set[Cell] = set()
+        self._quiet, self._clear, self._mined = Cover(rig), Cover(rig), Cover(rig)
+        self._infers = not sparse_problem(rig, clearance.envelope)
 
-    def add(self, outcome: Outcome) -> None:
+    @property
+    def looked(self) -> int:
+        """How many cells have a look."""
+        return len(self._outcomes)
+
+    def put(self, outcome: Outcome) -> None:
+        """Add a look, or replace the one with its sample number."""
         cell = self.rig.plot.cell(outcome.look.x, outcome.look.y)
-        self.looked += not self.looks[cell]
-        self.looks[cell] += 1
-        for name, opinion in outcome.opinions.items():
-            if opinion.probabilities:
-                self.local[name][cell] = np.fmax(self.local[name][cell], opinion.probabilities[MINE])
-        decisions = [decision for decision in outcome.decisions.values() if decision.probabilities]
-        heard_all = any(self.rig.required <= set(decision.used) for decision in decisions)
-        complete = heard_all and outcome.verdict is not None
-        if heard_all and not outcome.missed(self.rig.names) and not self._settled[cell]:
-            # The same agents have now decided with all the evidence, which replaces a guess from part of it.
-            self._settled[cell] = True
-            self.fused[cell] = np.nan
-        for decision in decisions:
-            self.fused[cell] = np.fmax(self.fused[cell], decision.probabilities[MINE])
-        if outcome.verdict == MINE:  # even if the Ω that led to it was lost
-            self.fused[cell] = np.fmax(self.fused[cell], self.threshold)
-        self._complete[cell] |= complete
-        finding = None if outcome.look.final else self._find(outcome, heard_all)
-        if finding:
-            self._findings.setdefault((cell, outcome.look.angle), finding)
-            if finding in (Finding.CLEAR, Finding.MINE) and outcome.look.angle is None:
-                (self._clear if finding is Finding.CLEAR else self._mined).put(cell)
-        if self.fused[cell] >= self.threshold:
-            self._clear.put(cell, False)
-        if self._complete[cell] or finding is Finding.ALARM:
-            self._reasons.pop(cell, None)
-        elif self.judged:
-            self._reasons[cell] = "the agents reached no decision" if heard_all else self._explain(outcome)
+        outcomes = self._outcomes[cell]
+        outcomes[outcome.look.sample] = outcome
+        self.looks[cell] = len(outcomes)
+        self._keep(cell, judge_cell(list(outcomes.values()), self.rig, self.threshold, self.clearance))
 
-    def revise(self, outcomes: Sequence[Outcome]) -> None:
-        """Judge recent looks anew. A cell that also has older looks keeps its Ω, which may be theirs."""
-        by_cell = defaultdict(list)
-        for outcome in outcomes:
-            by_cell[self.rig.plot.cell(outcome.look.x, outcome.look.y)].append(outcome)
-        for cell, anew in by_cell.items():
-            self._complete[cell] = False
-            self._clear.put(cell, False)
-            if len(anew) == self.looks[cell]:
-                self._mined.put(cell, False)
-                self.fused[cell], self._settled[cell] = np.nan, False
-            looks = self.looks[cell]
-            for outcome in anew:
-                self.add(outcome)
-            self.looks[cell] = looks
+    @property
+    def refusal(self) -> str:
+        """Why no cell at all can be no_detection, with the cure; or ""."""
+        # The radar's estimate of a soil is noisy, so on a foreign one it passes here and there by chance.
+        foreign = len(self._foreign) > _FOREIGN_SHARE * self.looked
+        return self.clearance.refusal or (FOREIGN_SOIL if foreign else "")
 
-    def finding(self, cell: Cell, angle: float | None) -> Finding:
-        """Of the first such look. It never changes, so a plan that is run again takes the same turns."""
-        return self._findings[cell, angle]
+    @property
+    def envelope(self) -> Envelope:
+        """The mines that this map's no_detection speaks of."""
+        if self.refusal:
+            return ()
+        sparse = self.clearance.departure or (self.inferred() == State.NO_DETECTION).any()
+        return sparse_envelope(self.rig, self.clearance.envelope) if sparse else self.clearance.envelope
+
+    def searched(self) -> NDArray[np.bool_]:
+        """The cells that have a look, or lie near enough to sure looks to need none."""
+        searched = self.looks > 0
+        if self._quiet.cells:
+            searched |= self._quiet.whole()
+        return searched | self._mined.touched() if self._mined.cells else searched
+
+    def undecided(self) -> list[Cell]:
+        """The cells that lack only the agents' agreement on a class."""
+        return [cell for cell, objection in self._objections.items() if objection == UNDECIDED]
 
     def inferred(self) -> NDArray[np.int8]:
         """The state that the looks nearby give to each cell that has no look of its own."""
         states = np.zeros(self.looks.shape, np.int8)
-        for cover, state in ((self._clear, State.NO_DETECTION), (self._mined, State.HAZARD)):
-            if cover.cells:
-                states[cover.touched() if state is State.HAZARD else cover.whole()] = state
+        if self._clear.cells and not self.refusal:
+            states[self._clear.whole()] = State.NO_DETECTION
+        if self._mined.cells:
+            states[self._mined.touched()] = State.HAZARD
         return states * (self.looks == 0)
 
     def reason(self, row: int, column: int) -> str:
         """Why a cell cannot be no_detection, or "" if it can."""
-        if not self.looks[row, column]:
-            here = alone((row, column))
-            if self._mined.cells and self._mined.touched(here).item():
-                return "beside a hazard"
-            return "" if self._clear.cells and self._clear.whole(here).item() else "not looked at"
-        return (
-            "recorded with no model" if self.threshold == math.inf else self._reasons.get((row, column), "")
+        if self.looks[row, column]:
+            return self._objections.get((row, column)) or self.refusal if self.judged else NO_MODEL
+        here = alone((row, column))
+        if self._mined.cells and self._mined.touched(here).item():
+            return "beside a hazard"
+        if not (self._quiet.cells and self._quiet.whole(here).item()):
+            return "not looked at"
+        if self.refusal or self._clear.whole(here).item():
+            return self.refusal
+        near = itertools.product(
+            *(range(side.start, side.stop) for side in self._clear.around((row, column)))
         )
+        causes = (self._objections[cell] for cell in near if cell in self._quiet.cells)
+        return next(filter(None, causes), "") or sparse_problem(self.rig, self.clearance.envelope)
+
+    def why_unsurveyed(self) -> Counter[str]:
+        """How many cells are unsurveyed for each reason."""
+        return Counter(self.reason(*cell) for cell in np.argwhere(self.states() == State.UNSURVEYED).tolist())
 
     def scores(self) -> NDArray[np.float64]:
         scores = map_stage.scores(self._filled(), self.rig.plot, self.threshold)
-        return np.where(self.inferred() == State.HAZARD, np.fmax(scores, self.threshold), scores)
+        unraised = self._unraised()
+        beside = (unraised == State.NO_DETECTION) & map_stage.suspect(
+            self.fused, self.rig.plot, self.threshold
+        )
+        return np.where((unraised == State.HAZARD) | beside, np.fmax(scores, self.threshold), scores)
 
     def states(self) -> NDArray[np.int8]:
-        quiet = np.where(self._complete, State.NO_DETECTION, self.inferred())
-        hazard = np.fmax(self.scores(), self.fused) >= self.threshold
-        return np.where(hazard, State.HAZARD, quiet).astype(np.int8)
+        return np.where(self.scores() >= self.threshold, State.HAZARD, self._unraised()).astype(np.int8)
 
     def snapshot(self) -> Snapshot:
         candidates = map_stage.peaks(self._filled(), self.rig.plot, self.threshold)
         detections = [peak for peak in candidates if peak.score >= self.threshold]
-        return Snapshot(self.states(), self.scores(), candidates, detections)
+        local = self._local_anomalies()
+        anomalies = {
+            peak: "; ".join(self._anomalies[cell].values())
+            for peak in detections
+            if local[cell := self.rig.plot.cell(peak.x, peak.y)]
+        }
+        return Snapshot(self.states(), self.scores(), candidates, detections, anomalies)
+
+    def _unraised(self) -> NDArray[np.int8]:
+        """Each cell's state, unless a score at the threshold makes it a hazard."""
+        return np.where(self._earned & (not self.refusal), State.NO_DETECTION, self.inferred())
+
+    def _keep(self, cell: Cell, result: CellResult) -> None:
+        self.fused[cell], self._earned[cell] = result.fused, not result.objection
+        self._objections[cell] = result.objection
+        for name, layer in self.local.items():
+            layer[cell] = result.local.get(name, np.nan)
+        self._quiet.put(cell, result.quiet_around)
+        self._clear.put(cell, result.clears_around and self._infers)
+        self._mined.put(cell, result.alarms_around)
+        self._anomalies.pop(cell, None)
+        if result.anomalies:
+            self._anomalies[cell] = result.anomalies
+        (self._foreign.add if result.foreign else self._foreign.discard)(cell)
+
+    def _local_anomalies(self) -> NDArray[np.bool_]:
+        """Patches that could be one object. A wider one, or most of the run, is the sensor or the ground."""
+        local = np.zeros(self.looks.shape, bool)
+        for agent in self.rig.agents:
+            cells = [cell for cell, agents in self._anomalies.items() if agent.name in agents]
+            if not cells or len(cells) > np.isfinite(self.local[agent.name]).sum():
+                continue
+            strange = np.zeros(local.shape, np.uint8)
+            strange[tuple(np.transpose(cells))] = 1
+            _, patches, boxes, _ = cv2.connectedComponentsWithStats(strange)
+            widths = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * self.rig.plot.step
+            local |= (strange > 0) & (widths <= _WIDEST_ANOMALY + agent.footprint)[patches]
+        return local
 
     def _filled(self) -> NDArray[np.float64]:
-        """Ω, interpolated into the cells whose state is inferred."""
-        if not (inferred := self.inferred()).any():
-            return self.fused
+        """Ω, raised to the threshold at each anomaly, and interpolated into the cells that needed no look."""
+        fused = np.where(self._local_anomalies(), np.fmax(self.fused, self.threshold), self.fused)
+        if not (inferred := self.searched() & (self.looks == 0)).any():
+            return fused
         total, weight = (
             cv2.GaussianBlur(
                 layer, (0, 0), reach(self.rig) / self.rig.plot.step / 2, borderType=cv2.BORDER_CONSTANT
             )
-            for layer in (np.nan_to_num(self.fused), np.isfinite(self.fused).astype(float))
+            for layer in (np.nan_to_num(fused), np.isfinite(fused).astype(float))
         )
-        return np.where(inferred, total / np.maximum(weight, 1e-300), self.fused)
-
-    def _find(self, outcome: Outcome, heard_all: bool) -> Finding:
-        if not heard_all:
-            return Finding.LACKING
-        decisions = [decision for decision in outcome.decisions.values() if decision.probabilities]
-        # The verdict alone will not do: the sure agent may have heard only some, or one who is now a suspect.
-        whole = max(decisions, key=lambda d: (self.rig.required <= set(d.used), len(d.used)))
-        looks = sum(opinion.looks for name, opinion in outcome.opinions.items() if name in whole.used)
-        wide = leaning(whole.probabilities, looks, self.threshold).margin >= self.rig.margin * len(whole.used)
-        if outcome.verdict == MINE or any(d.probabilities[MINE] >= self.threshold for d in decisions):
-            return Finding.MINE if wide and outcome.verdict == MINE else Finding.ALARM
-        return Finding.CLEAR if wide and outcome.verdict is not None else Finding.UNSURE
-
-    def _explain(self, outcome: Outcome) -> str:
-        causes = []
-        for name in sorted(self.rig.required):
-            opinion = outcome.opinions.get(name)
-            if opinion is None or not opinion.probabilities:
-                causes.append(f"{name}: {opinion.reason if opinion else 'no answer in time'}")
-            elif name in outcome.look.suspects:
-                causes.append(f"{name}: believed faulty")
-        return "; ".join(causes) or "no agent heard every opinion in time"
+        return np.where(inferred, total / np.maximum(weight, 1e-300), fused)

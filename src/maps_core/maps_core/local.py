@@ -13,6 +13,7 @@ from maps_core.stored import LARGEST, Floats, Integers, Plain, Stored, rounded
 
 MAX_FEATURES = 2000
 MAX_LEARNERS = 8
+INVALID = "the reading is invalid"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +38,13 @@ class Local:
     def row(self, features: Mapping[str, float]) -> Floats:
         return np.array([features.get(name, math.nan) for name in self.features], dtype=np.float64)
 
+    def valid(self, row: Floats) -> bool:
+        return bool((np.abs(row) <= LARGEST).all())
+
     def objection(self, row: Floats) -> str:
         """Why this row cannot be judged, or nothing if it can."""
-        if not (np.abs(row) <= LARGEST).all():
-            return "the reading is invalid"
+        if not self.valid(row):
+            return INVALID
         return self.range.complaint(row, self.features) if self.range.strange(row) else ""
 
     def plain(self) -> Plain:

@@ -15,6 +15,11 @@ Probabilities: TypeAlias = tuple[float, ...]
 
 MINE = 1  # the class's place in Probabilities
 
+# An opinion's caveats, each with its cure.
+FOREIGN_SOIL = "the soil is unlike any that the model was trained on; train on plots of this soil"
+UNCALIBRATED = "the camera is not calibrated; run 'maps calibrate', then survey again"
+UNSETTLED = "too few looks to tell plain ground from a mine; finish the survey, or use a larger plot"
+
 
 @dataclass(frozen=True)
 class Look:
@@ -58,6 +63,12 @@ class Opinion:
     anomalous: bool = False  # absent since the reading is too strong to judge, though the ground is familiar
     provisional: bool = False  # the background has not settled, and a revision will follow when it has
     revisions: tuple[tuple[int, "Opinion"], ...] = ()  # to replace its opinions of these earlier samples
+
+    @property
+    def valid(self) -> bool:
+        """Whether it gives the chances of mine and no mine, and so can be fused."""
+        vector = self.probabilities
+        return len(vector) == 2 and all(0 <= p <= 1 for p in vector) and abs(sum(vector) - 1) < 1e-3
 
 
 @dataclass(frozen=True)

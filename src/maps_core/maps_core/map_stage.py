@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from maps_core.rig import Plot
 
+_UNCERTAINTY = 0.75  # of the match radius, from a weak alarm to the middle of its mine
+
 
 @dataclass(frozen=True)
 class Peak:
@@ -23,17 +25,35 @@ def scores(fused: NDArray[np.float64], plot: Plot, threshold: float) -> NDArray[
     return np.where(fused >= threshold, np.maximum(fused, pooled), pooled)
 
 
+def alarm_reach(plot: Plot) -> int:
+    """How many cells each way can bear on whether a cell is `suspect`."""
+    return max(math.floor(_UNCERTAINTY * plot.match_radius / plot.step) + 1, 2)
+
+
+def suspect(fused: NDArray[np.float64], plot: Plot, threshold: float) -> NDArray[np.bool_]:
+    """The ground that the alarms keep from being clear.
+
+    A mine may lie to one side of an alarm's strongest look, and a wide one can leave gaps among its alarms.
+    """
+    known, square = np.nan_to_num(fused, nan=-1.0), np.ones((3, 3), np.uint8)
+    alarms = (known >= threshold).astype(np.uint8)
+    summits = alarms * (known >= cv2.dilate(known, square))
+    around = cv2.dilate(summits, _disc(_UNCERTAINTY * plot.match_radius / plot.step))
+    return np.asarray(around | cv2.morphologyEx(alarms, cv2.MORPH_CLOSE, square), bool)
+
+
 def peaks(fused: NDArray[np.float64], plot: Plot, threshold: float, least: float = 0.0) -> list[Peak]:
     """The map's peaks, highest first. Every cell at or above the threshold belongs to one that is too."""
     score = np.nan_to_num(scores(fused, plot, threshold), nan=-1.0)
     pooled = np.nan_to_num(_pool(fused, plot), nan=-1.0)
     reach = max(1, math.floor(1.5 * plot.match_radius / plot.step + 1e-9))
-    rows, columns = np.ogrid[-reach : reach + 1, -reach : reach + 1]
-    disc = (np.hypot(rows, columns) <= reach).astype(np.uint8)
+    disc = _disc(reach)
     summits = (score >= cv2.dilate(score, np.ones((3, 3), np.uint8))) & (score >= least)
     taken = np.pad(np.zeros(score.shape, np.uint8), reach)
+    # Cells from the nearest quiet one. On a level patch, as of an anomaly, the peak is the innermost cell.
+    inside = cv2.distanceTransform(np.pad(score >= threshold, 1).astype(np.uint8), cv2.DIST_L2, 0)[1:-1, 1:-1]
     found = []
-    for row, column in sorted(np.argwhere(summits).tolist(), key=lambda cell: -score[cell[0], cell[1]]):
+    for row, column in sorted(np.argwhere(summits).tolist(), key=lambda c: (-score[*c], -inside[*c])):
         if taken[row + reach, column + reach]:
             continue
         taken[row : row + 2 * reach + 1, column : column + 2 * reach + 1] |= disc
@@ -43,6 +63,11 @@ def peaks(fused: NDArray[np.float64], plot: Plot, threshold: float, least: float
         y = np.average(plot.ys[near[0]], weights=weights.sum(axis=1))
         found.append(Peak(round(float(x), 4), round(float(y), 4), float(score[row, column])))
     return found
+
+
+def _disc(radius: float) -> NDArray[np.uint8]:
+    steps = np.arange(-math.floor(radius), math.floor(radius) + 1)
+    return (np.hypot(steps[:, None], steps) <= radius).astype(np.uint8)
 
 
 def _pool(fused: NDArray[np.float64], plot: Plot) -> NDArray[np.float64]:

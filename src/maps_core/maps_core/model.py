@@ -5,21 +5,24 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from maps_core import aiming, fusion, local, settings
+from maps_core import aiming, envelope, fusion, local, settings
 from maps_core.aiming import Policy
+from maps_core.envelope import Validation
 from maps_core.errors import UserError
 from maps_core.features import ANGLE, Describer
+from maps_core.features.settling import SETTLING
 from maps_core.fusion import Rule
-from maps_core.local import Local
-from maps_core.looks import Opinion, Probabilities
+from maps_core.local import INVALID, Local
+from maps_core.looks import FOREIGN_SOIL, Opinion, Probabilities
 from maps_core.rig import MAX_AGENTS, AgentSettings, Rig
 from maps_core.stored import Plain, Stored
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 64_000_000
 MAX_CLASSES = 100
 MINE_CLASSES = ("0", "1")
@@ -49,6 +52,8 @@ class Model:
     path: Path = Path("model")
     digest: str = ""  # of the content, once stored
     aims: Mapping[str, Policy] = field(default_factory=dict)  # of the agents that have learned an α
+    settling: tuple[int, ...] = SETTLING  # the counts of looks at which its features were revised in training
+    validation: Validation | None = None  # its record on held-out mines; with none it clears no ground
 
     @property
     def agents(self) -> tuple[str, ...]:
@@ -60,9 +65,14 @@ class Model:
             return Opinion(agent, reason="the model was not trained for this agent")
         part = self.locals[agent]
         row = part.row(features)
+        if not part.valid(row):
+            return Opinion(agent, reason=INVALID)
+        foreign = part.range.foreign(row, features)
         if reason := part.objection(row):
-            return Opinion(agent, reason=reason)
-        return Opinion(agent, tuple(part.probabilities(row[None])[0].tolist()))
+            return Opinion(agent, reason=reason, anomalous=not foreign)
+        return Opinion(
+            agent, tuple(part.probabilities(row[None])[0].tolist()), caveat=FOREIGN_SOIL if foreign else ""
+        )
 
     def fuse(self, opinions: Mapping[str, Probabilities]) -> Probabilities:
         """Ω, over the model's agents that have an opinion. Empty if none has, or no fuzzy rule fires."""
@@ -140,10 +150,23 @@ class Model:
         """The file's content."""
         content = {
             "format": FORMAT,
-            "classes": self.classes,
             "simulated": self.simulated,
-            "threshold": self.threshold,
             "training": self.training,
+        } | self._deciding()
+        if self.validation:
+            content["validation"] = self.validation.plain()
+        return json.dumps(content, separators=(",", ":"), allow_nan=False) + "\n"
+
+    @cached_property
+    def behaviour(self) -> str:
+        """A digest of all that shapes its decisions. A validation holds only while this is unchanged."""
+        return _digest(self._deciding())
+
+    def _deciding(self) -> Plain:
+        return {
+            "classes": self.classes,
+            "threshold": self.threshold,
+            "settling": self.settling,
             "fusion": self.rule.plain(),
             "agents": [
                 {"name": name, "geometry": self.geometries[name]}
@@ -152,7 +175,10 @@ class Model:
                 for name, part in self.locals.items()
             ],
         }
-        return json.dumps(content, separators=(",", ":"), allow_nan=False) + "\n"
+
+
+def _digest(content: Plain) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def load_model(path: Path) -> Model:
@@ -173,8 +199,8 @@ def parse_model(text: str | bytes, path: Path) -> Model:
 
 
 def _restore(stored: Stored, path: Path) -> Model:
-    if (version := stored.get("format", int)) != FORMAT:
-        raise UserError(f"format: this MAPS reads format {FORMAT}, not {version}; update MAPS or train again")
+    if (version := stored.get("format", int)) not in range(1, FORMAT + 1):
+        raise UserError(f"format: this MAPS reads up to {FORMAT}, not {version}; update MAPS or train again")
     classes = stored.names("classes")
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise stored.error("classes", f"must list from 2 to {MAX_CLASSES}")
@@ -191,10 +217,15 @@ def _restore(stored: Stored, path: Path) -> Model:
         fusion.restore(stored.part("fusion"), len(agents), len(classes)),
         stored.get("training", dict),
         path,
-        hashlib.sha256(json.dumps(stored.content, sort_keys=True).encode()).hexdigest()[:12],
+        _digest(stored.content),
         {
             name: aiming.restore(part.part("aim"), part.names("features"))
             for name, part in agents.items()
             if "aim" in part.content
         },
+        # Format 1 was trained on features that were never revised.
+        tuple(stored.indices("settling", None, low=1, high=1000).tolist())
+        if stored.content.get("settling")
+        else (),
+        envelope.restore(stored.part("validation"), agents) if "validation" in stored.content else None,
     )

@@ -1,14 +1,17 @@
 """Planners pick where to look next, from the results so far."""
 
+import itertools
 import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from maps_core.cell import Finding
 from maps_core.cover import Cell, Cover, alone, reach
-from maps_core.hazard_map import Finding, HazardMap
+from maps_core.features.settling import SETTLING
+from maps_core.hazard_map import HazardMap
 from maps_core.rig import Rig
 
 _SLACK = 0.12  # cells of reach that the lattice leaves unused, since cover counts only whole parts of a cell
@@ -25,25 +28,38 @@ class Stop:
     final: bool = True  # if not, the agents decide only if their margin is wide
 
 
-Planner = Callable[[Rig, HazardMap], Iterator[Stop]]
-"""A generator. The map is up to date whenever it resumes, and the survey skips stops that are on record."""
+@dataclass(frozen=True)
+class Progress:
+    """The results so far, which are up to date whenever a planner resumes."""
+
+    map: HazardMap
+    findings: Mapping[Stop, Finding]  # of the first look at each stop that was not final
 
 
-def raster(rig: Rig, hazard: HazardMap) -> Iterator[Stop]:
+Planner = Callable[[Rig, Progress], Iterator[Stop]]
+"""A generator. The survey skips stops that are on record."""
+
+
+def raster(rig: Rig, progress: Progress) -> Iterator[Stop]:
     """Every cell, in serpentine order. With no model it takes every angle, so that any α can be replayed."""
-    angles = (None,) if hazard.judged else rig.angles
+    angles = (None,) if progress.map.judged else rig.angles
     for row, y in enumerate(rig.plot.ys):
         for x in rig.plot.xs[:: -1 if row % 2 else 1]:
             yield from (Stop(x, y, angle) for angle in angles)
 
 
-def adaptive(rig: Rig, hazard: HazardMap) -> Iterator[Stop]:
+def adaptive(rig: Rig, progress: Progress) -> Iterator[Stop]:
     """A coarse pass. Where a look's margin is small, the cells that it was to cover get looks of their own.
 
-    They get them at once, while the head is near. The plan reads only `hazard.finding`, never the map as it
-    now stands, so over a record it takes the turns that it took before.
+    They get them at once, while the head is near, except that the background must settle first. Until its
+    last step the plan reads only the findings, so over a record it takes the turns that it took before.
     """
     coarse = coarse_pass(rig)
+    if len(coarse) < SETTLING[0]:  # a small plot needs further looks for its background
+        cells = itertools.product(range(len(rig.plot.ys)), range(len(rig.plot.xs)))
+        spare = [cell for cell in cells if cell not in coarse]
+        wanted = SETTLING[0] - len(coarse)
+        coarse += spare[:: -max(len(spare) // wanted, 1)][:wanted]
     clear, mined = Cover(rig), Cover(rig)
     for cell in coarse:
         clear.put(cell)  # until its look says otherwise
@@ -57,8 +73,9 @@ def adaptive(rig: Rig, hazard: HazardMap) -> Iterator[Stop]:
         clear.put(cell, finding is Finding.CLEAR)
         mined.put(cell, finding is Finding.MINE)
 
+    yield from (_stop(rig, cell, final=False) for cell in coarse[: SETTLING[0]])
     for head in coarse:
-        note(head, finding := (yield from _examine(rig, hazard, head)))
+        note(head, finding := (yield from _examine(rig, progress, head)))
         if finding is Finding.CLEAR:
             continue
         rows, columns = clear.around(head)
@@ -68,25 +85,38 @@ def adaptive(rig: Rig, hazard: HazardMap) -> Iterator[Stop]:
             cell = min(near, key=partial(math.dist, cell))
             taken.add(cell)
             if finding is Finding.LACKING:  # no look can cover its neighbours, so this is a raster
-                yield Stop(rig.plot.xs[cell[1]], rig.plot.ys[cell[0]])
+                yield _stop(rig, cell)
             else:
-                note(cell, (yield from _examine(rig, hazard, cell)))
+                note(cell, (yield from _examine(rig, progress, cell)))
+    yield from _loose_ends(rig, progress.map)
 
 
-def _examine(rig: Rig, hazard: HazardMap, cell: Cell) -> Generator[Stop, None, Finding]:
+def _stop(rig: Rig, cell: Cell, *, final: bool = True) -> Stop:
+    return Stop(rig.plot.xs[cell[1]], rig.plot.ys[cell[0]], final=final)
+
+
+def _examine(rig: Rig, progress: Progress, cell: Cell) -> Generator[Stop, None, Finding]:
     """Look from one angle after another until the agents are sure. Gives the first look's finding."""
-    x, y = rig.plot.xs[cell[1]], rig.plot.ys[cell[0]]
-    yield Stop(x, y, final=False)
-    first = finding = hazard.finding(cell, None)
+    yield (stop := _stop(rig, cell, final=False))
+    first = finding = progress.findings[stop]
     for angle in rig.angles[1:-1]:
         if finding is Finding.UNSURE:
-            yield Stop(x, y, angle, final=False)
-            finding = hazard.finding(cell, angle)
+            yield (turned := Stop(stop.x, stop.y, angle, final=False))
+            finding = progress.findings[turned]
     if finding is Finding.UNSURE:
-        yield Stop(x, y, rig.angles[-1], repeat=int(len(rig.angles) == 1))
+        yield Stop(stop.x, stop.y, rig.angles[-1], repeat=int(len(rig.angles) == 1))
     elif finding is Finding.LACKING:
-        yield Stop(x, y)  # so that the cell is decided when the survey comes back with the missing agent
+        yield _stop(
+            rig, cell
+        )  # so that the cell is decided when the survey comes back with the missing agent
     return first
+
+
+def _loose_ends(rig: Rig, hazard: HazardMap) -> Iterator[Stop]:
+    """A look that was revised after the plan had passed may leave cells open. Each gets a final look."""
+    cells = [(row, column) for row, column in np.argwhere(~hazard.searched()).tolist()]
+    for cell in sorted(cells + hazard.undecided(), key=lambda cell: (-cell[0], cell[1] * (-1) ** cell[0])):
+        yield _stop(rig, cell)
 
 
 def coarse_pass(rig: Rig) -> list[Cell]:

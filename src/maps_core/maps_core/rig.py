@@ -142,8 +142,10 @@ class Rig:
     gantry: GantrySettings = setting(GantrySettings())
     angles_deg: tuple[float, ...] = setting((0.0,), unit="degrees", low=-45, high=45)  # first: fixed aim
     patience: float = setting(10.0, unit="s", low=0.2, high=600)  # how long a silent node is waited for
-    margin: float = setting(0.97, low=0, high=100)  # λ for each agent, at which they stop looking and decide
-    smallest_mine: float = setting(0.08, unit="m", low=0.01, high=1)  # across; it spaces an adaptive scan
+    margin: float = setting(0.9, low=0, high=100)  # λ for each agent, at which they stop looking and decide
+    # Across the smallest mine that must be found. With None, the model's envelope says which mines are.
+    smallest_mine: float | None = setting(None, unit="m", low=0.01, high=1)
+    soil: str | None = setting(None)  # the plot's, by any name that training runs gave it too
     boards: tuple[Board, ...] = setting(())  # the first runs the survey; with none, this machine does it all
     format: int = setting(1, low=1, high=1)
 
@@ -157,6 +159,7 @@ class Rig:
             raise UserError("agents: all are optional; at least one must be required")
         if not self.angles_deg or len(set(self.angles_deg)) < len(self.angles_deg):
             raise UserError("angles_deg: list at least one angle, and each only once")
+        object.__setattr__(self, "soil", soil_name(self.soil or "") or None)
         self._check_boards()
         self._check_wiring()
 
@@ -247,6 +250,11 @@ class Rig:
             if place == other_place and (part == other_part or part.split()[:1] != other_part.split()[:1]):
                 where = f"{place[1]} {part if part == other_part else ''}".strip()
                 raise UserError(f"{one} and {other} are both wired to {where}; give each its own")
+
+
+def soil_name(text: str) -> str:
+    """The same for every way of typing one name."""
+    return " ".join(text.lower().split())
 
 
 def load_rig(path: Path) -> Rig:

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from maps_core.clearance import Clearance
 from maps_core.consensus.gathering import leaning
-from maps_core.cover import check_reach, reach
-from maps_core.errors import UserError
+from maps_core.cover import reach, stride_problem
+from maps_core.envelope import MineRange
 from maps_core.hazard_map import HazardMap, State
 from maps_core.looks import Decision, Look, Opinion, Outcome
 from maps_core.planners import adaptive, coarse_pass, raster
@@ -24,6 +25,7 @@ AGENTS = (
 RIG = Rig(Plot(0.47, 0.4), AGENTS, angles_deg=(0, -20, 20))
 THRESHOLD = 0.2
 QUIET, DOUBTFUL = 1e-4, 0.15
+EARNED = Clearance("", (MineRange(("plastic",), 0.05, 0.2, 0.1, 20, 20, 0.86, 0.0, "healed"),), RIG.required)
 
 
 def answer(look, fused, agents="abc", looks=1):
@@ -37,8 +39,10 @@ def answer(look, fused, agents="abc", looks=1):
     )
 
 
-def walk(ground, heard=lambda look: "abc", *, rig=RIG, record=(), plan=adaptive, present="abc"):
-    survey, outcomes = Survey(rig, THRESHOLD), list(record)
+def walk(
+    ground, heard=lambda look: "abc", *, rig=RIG, record=(), plan=adaptive, present="abc", earned=EARNED
+):
+    survey, outcomes = Survey(rig, THRESHOLD, clearance=earned), list(record)
     for outcome in record:
         survey.add(outcome)
     for look in survey.looks(plan, lambda: present):
@@ -80,9 +84,20 @@ def test_the_coarse_pass_cannot_step_over_the_smallest_mine(width, length, step,
 
 
 def test_cells_too_large_for_the_smallest_mine_are_refused():
-    check_reach(RIG)
-    with pytest.raises(UserError, match=r"step of 0\.098 or less"):
-        check_reach(dataclasses.replace(RIG, plot=Plot(1, 1, 0.1)))
+    assert not stride_problem(RIG)
+    assert "step of 0.098 or less" in stride_problem(dataclasses.replace(RIG, plot=Plot(1, 1, 0.1)))
+
+
+def test_the_envelope_is_cut_to_the_mines_that_sparse_looks_reach():
+    assert [each.min_diameter for each in walk(lambda look: QUIET)[0].envelope] == [0.08]
+    assert [each.min_diameter for each in walk(lambda look: QUIET, plan=raster)[0].envelope] == [0.05]
+
+
+def test_a_run_that_has_earned_nothing_takes_the_same_looks_and_clears_none():
+    hazard, outcomes = walk(mine(0.2, 0.2), earned=Clearance("not earned"))
+    assert outcomes == walk(mine(0.2, 0.2))[1]
+    assert set(hazard.why_unsurveyed()) == {"not earned"}
+    assert not (hazard.states() == State.NO_DETECTION).any()
 
 
 def test_plain_ground_is_cleared_by_the_coarse_pass_alone():
@@ -129,9 +144,9 @@ def test_a_doubtful_spot_is_seen_from_every_angle_and_then_decided(angles, asked
 @given(st.integers(0, 999), st.floats(0, 1), st.sets(st.integers(1, 90), max_size=15))
 def test_an_unlooked_cell_is_clear_only_within_reach_of_sure_whole_looks(seed, share, lost):
     _, outcomes = walk(patchy(seed), lambda look: "ac" if look.sample in lost else "abc", present="ac")
-    hazard = HazardMap(RIG, THRESHOLD)
+    hazard = HazardMap(RIG, THRESHOLD, EARNED)
     for outcome in (taken := outcomes[: int(share * len(outcomes))]):
-        hazard.add(outcome)
+        hazard.put(outcome)
     sure = [o.look for o in taken if "b" in o.opinions and o.opinions["b"].probabilities[1] == QUIET]
     inferred = (hazard.states() == State.NO_DETECTION) & (hazard.looks == 0)
     assert (farthest(RIG, [(look.x, look.y) for look in sure])[inferred] <= reach(RIG) + 1e-6).all()
@@ -146,7 +161,7 @@ def test_a_resumed_scan_takes_the_looks_that_an_unbroken_one_takes(seed, share, 
     _, planned = walk(patchy(seed), heard, present="ac")
     hazard, whole = walk(patchy(seed), heard)
     resumed, again = walk(patchy(seed), heard, record=whole[: int(share * len(planned))])
-    assert again == whole
+    assert [dataclasses.replace(o.look, resumed=False) for o in again] == [o.look for o in whole]
     assert (resumed.states() == hazard.states()).all()
 
 
@@ -166,7 +181,8 @@ def test_an_optional_agent_is_not_needed_for_cover():
 
 def test_cover_goes_when_its_looks_are_revised():
     hazard, outcomes = walk(lambda look: QUIET)
-    hazard.revise([answer(o.look, QUIET, "ac") for o in outcomes])
+    for outcome in outcomes:
+        hazard.put(answer(outcome.look, QUIET, "ac"))
     assert (hazard.states() == State.UNSURVEYED).all()
     assert hazard.reason(1, 1) == "not looked at"
 
@@ -177,13 +193,13 @@ def test_a_verdict_that_one_partial_hearing_led_to_covers_nothing():
     partial, whole = answer(look, QUIET, "ac"), answer(look, DOUBTFUL)
     split = {"a": partial.decisions["a"], "b": dataclasses.replace(whole.decisions["b"], verdict=0)}
     for outcome, covers in ((Outcome(look, whole.opinions, split), False), (answer(look, QUIET), True)):
-        hazard = HazardMap(wide, THRESHOLD)
-        hazard.add(outcome)
+        hazard = HazardMap(wide, THRESHOLD, EARNED)
+        hazard.put(outcome)
         assert hazard.inferred().any() == covers
 
 
 def test_a_raster_infers_nothing():
-    hazard = HazardMap(RIG, THRESHOLD)
+    hazard = HazardMap(RIG, THRESHOLD, EARNED)
     for outcome in walk(mine(0.2, 0.1), plan=raster)[1][:35]:
-        hazard.add(outcome)
+        hazard.put(outcome)
     assert not hazard.inferred().any()

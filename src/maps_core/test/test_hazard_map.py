@@ -2,10 +2,13 @@ import dataclasses
 import math
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from maps_core.clearance import Clearance
+from maps_core.envelope import MineRange
 from maps_core.hazard_map import HazardMap, State
-from maps_core.looks import Decision, Look, Opinion, Outcome
+from maps_core.looks import FOREIGN_SOIL, Decision, Look, Opinion, Outcome
 from maps_core.planners import raster
 from maps_core.rig import AgentSettings, Plot, Rig
 from maps_core.survey import Survey
@@ -17,6 +20,7 @@ AGENTS = (
 )
 RIG = Rig(Plot(0.3, 0.2), AGENTS, angles_deg=(0, 20))
 THRESHOLD = 0.3
+EARNED = Clearance("", (MineRange(("plastic",), 0.08, 0.2, 0.1, 20, 20, 0.86, 0.0, "healed"),), RIG.required)
 
 
 def outcome(look, fused, agents="abc"):
@@ -29,10 +33,10 @@ def outcome(look, fused, agents="abc"):
     )
 
 
-def mapped(*outcomes):
-    hazard = HazardMap(RIG, THRESHOLD)
-    for each in outcomes:
-        hazard.add(each)
+def mapped(*outcomes, clearance=EARNED, rig=RIG):
+    hazard = HazardMap(rig, THRESHOLD, clearance)
+    for sample, each in enumerate(outcomes, 1):
+        hazard.put(dataclasses.replace(each, look=dataclasses.replace(each.look, sample=sample)))
     return hazard
 
 
@@ -75,22 +79,93 @@ def test_a_whole_look_replaces_one_that_missed_an_agent():
     assert mapped(outcome(HERE, 0.5, "a"), outcome(HERE, 0.01)).states()[0, 0] == State.NO_DETECTION
 
 
+def saying(look, fused, agents, **others):
+    """An outcome of `agents`, in which the `others` give these opinions."""
+    plain = outcome(look, fused, agents)
+    return dataclasses.replace(plain, opinions={**plain.opinions, **others})
+
+
+def test_an_alarm_is_withdrawn_only_by_a_look_that_used_its_agent():
+    alarm, abstaining = outcome(HERE, 0.9, "ac"), saying(HERE, 0.01, "ab", c=Opinion("c", reason="dazzled"))
+    assert mapped(alarm, abstaining).states()[0, 0] == State.HAZARD
+    assert mapped(alarm, abstaining, outcome(HERE, 0.01)).states()[0, 0] == State.NO_DETECTION
+
+
+def test_a_run_that_has_earned_nothing_still_detects():
+    hazard = mapped(outcome(HERE, 0.01), outcome(Look(1, 0.3, 0.2), 0.9), clearance=Clearance("no; do this"))
+    assert (hazard.states()[0, 0], hazard.reason(0, 0)) == (State.UNSURVEYED, "no; do this")
+    assert len(hazard.snapshot().detections) == 1
+    assert hazard.envelope == ()
+
+
+@pytest.mark.parametrize("name", "ac")
+def test_an_opinion_with_a_caveat_alarms_but_clears_nothing(name):
+    def cell(fused):
+        return mapped(
+            saying(HERE, fused, "abc", **{name: Opinion(name, (0.5, 0.5), caveat="not calibrated")})
+        )
+
+    assert (cell(0.01).states()[0, 0], cell(0.01).reason(0, 0)) == (
+        State.UNSURVEYED,
+        f"{name}: not calibrated",
+    )
+    assert cell(0.9).states()[0, 0] == State.HAZARD
+
+
+def test_looks_unlike_the_validated_ones_clear_only_by_a_wide_margin():
+    coarser = dataclasses.replace(EARNED, departure="the step is larger")
+    assert mapped(outcome(HERE, 1e-4), clearance=coarser).states()[0, 0] == State.NO_DETECTION
+    assert "the step is larger" in mapped(outcome(HERE, 0.2), clearance=coarser).reason(0, 0)
+
+
+def test_a_soil_that_is_mostly_foreign_is_not_cleared_where_it_passes_by_chance():
+    foreign = Opinion("b", (0.99, 0.01), caveat=FOREIGN_SOIL)
+    spots = [Look(1, x, 0.0) for x in RIG.plot.xs]
+    for doubted, clear in ((1, len(spots) - 1), (4, 0)):
+        outcomes = [saying(look, 0.01, "abc", b=foreign) for look in spots[:doubted]]
+        hazard = mapped(*outcomes, *(outcome(look, 0.01) for look in spots[doubted:]))
+        assert (hazard.states() == State.NO_DETECTION).sum() == clear
+        assert bool(hazard.envelope) == bool(clear)
+
+
+@pytest.mark.parametrize(("radius", "listed"), [(0.08, True), (0.6, False)])
+def test_a_reading_that_is_too_strong_only_here_is_an_anomaly_to_dig(radius, listed):
+    rig = dataclasses.replace(RIG, plot=Plot(1.5, 1.5))
+    strange = Opinion("b", reason="the echo is too strong", anomalous=True)
+    hazard = mapped(
+        *(
+            saying(look, 0.01, "ac", b=strange)
+            if math.dist((x, y), (0.7, 0.8)) < radius
+            else outcome(look, 0.01)
+            for x in rig.plot.xs
+            for y in rig.plot.ys
+            for look in [Look(1, x, y)]
+        ),
+        rig=rig,
+    )
+    snapshot = hazard.snapshot()
+    assert snapshot.states[rig.plot.cell(0.7, 0.8)] == (State.HAZARD if listed else State.UNSURVEYED)
+    assert [(peak.x, peak.y) for peak in snapshot.detections] == [(0.7, 0.8)] * listed
+    assert list(snapshot.anomalies.values()) == ["b: the echo is too strong"] * listed
+
+
 looks = st.tuples(
-    st.sampled_from(RIG.plot.xs),
-    st.sampled_from(RIG.plot.ys),
+    st.sampled_from(RIG.plot.xs[:3]),
+    st.sampled_from(RIG.plot.ys[:3]),
     st.floats(0, 1),
-    st.sampled_from(["abc", "ab", "a", ""]),
+    st.sampled_from(["abc", "ab", "ac", "a", ""]),
 )
 
 
-@given(st.lists(looks, max_size=40, unique_by=lambda look: look[:2]))
+@given(st.lists(looks, max_size=40))
 def test_the_map_never_hides_a_hazard_or_clears_unknown_ground(cases):
     snapshot = mapped(*(outcome(Look(1, x, y), fused, agents) for x, y, fused, agents in cases)).snapshot()
     whole = np.zeros(snapshot.states.shape, bool)
-    for x, y, fused, agents in cases:
+    for number, (x, y, fused, agents) in enumerate(cases):
         cell = RIG.plot.cell(x, y)
-        whole[cell] = "b" in agents
-        if agents and fused >= THRESHOLD:
+        whole[cell] |= "b" in agents and fused < THRESHOLD
+        later = [set(case[3]) for case in cases[number:] if case[:2] == (x, y) and "b" in case[3]]
+        if agents and fused >= THRESHOLD and not any(set(agents) < each for each in later):
             assert snapshot.states[cell] == State.HAZARD
             assert snapshot.detections
     assert not (snapshot.states == State.NO_DETECTION)[~whole].any()
@@ -141,4 +216,4 @@ def test_a_survey_goes_on_where_its_record_ends():
     resumed = Survey(RIG, THRESHOLD)
     for look in whole[:10]:
         resumed.add(outcome(look, 0.01))
-    assert walk(resumed, lambda _: "abc") == whole[10:]
+    assert walk(resumed, lambda _: "abc") == [dataclasses.replace(whole[10], resumed=True), *whole[11:]]

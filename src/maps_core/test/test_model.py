@@ -168,8 +168,8 @@ def test_a_file_that_is_no_model_is_named(text):
 
 
 def test_a_newer_format_and_a_tree_that_loops_are_refused():
-    with pytest.raises(UserError, match="format 1, not 2"):
-        model(format=2)
+    with pytest.raises(UserError, match="up to 2, not 3"):
+        model(format=3)
     with pytest.raises(UserError, match="reaches no leaf"):
         model(agents=[agent("a", TREE | {"children": [[0, 2]]})])
 

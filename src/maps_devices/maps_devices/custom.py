@@ -83,6 +83,11 @@ class Custom:
             self.close()
             raise
 
+    @property
+    def calibrated(self) -> bool:
+        """The class's own word, since `maps calibrate` cannot measure a camera that it does not drive."""
+        return getattr(self._device, "calibrated", False) is True
+
     def read(self, look: Look) -> Reading:
         return self._worker.call(self._read, TIMEOUT + 2 * self._agent.exposure)
 

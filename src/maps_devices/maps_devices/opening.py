@@ -26,10 +26,17 @@ class MountedSensor:
     """An instrument on its servo, or fixed at the rig's one angle."""
 
     def __init__(
-        self, rig: Rig, agent: AgentSettings, instrument: Instrument, servo: Servo | None, ports: Ports
+        self,
+        rig: Rig,
+        agent: AgentSettings,
+        instrument: Instrument,
+        servo: Servo | None,
+        ports: Ports,
+        uncalibrated: bool = False,
     ) -> None:
         self._rig, self._agent, self._instrument, self._servo = rig, agent, instrument, servo
         self._ports = ports
+        self.uncalibrated = uncalibrated  # a camera whose readings must not clear real ground
 
     def read(self, look: Look, angle: float) -> Reading:
         low, high = min(self._rig.angles), max(self._rig.angles)
@@ -56,8 +63,12 @@ def open_sensor(
 ) -> MountedSensor:
     measured = agent_calibration(rig, agent, calibration, ports)
     instrument = open_instrument(rig, agent, measured, ports)
+    calibrated = getattr(instrument, "calibrated", False) if agent.driver else measured and measured.camera
     try:
-        return MountedSensor(rig, agent, instrument, open_servo(rig, agent, measured, ports), ports)
+        servo = open_servo(rig, agent, measured, ports)
+        return MountedSensor(
+            rig, agent, instrument, servo, ports, agent.sensor == "camera" and not calibrated
+        )
     except BaseException:
         instrument.close()
         raise

@@ -1,18 +1,21 @@
 """How well a model's opinions agree with the labels. An absent opinion is left out, never counted as 0."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from maps_core.errors import UserError
 from maps_core.fusion import fuse_rows
 from maps_core.looks import MINE
 from maps_core.model import MINE_CLASSES, Model
+from maps_core.notices import notify, quoted
 from maps_core.stored import Floats, Integers, Plain, nulled
 
 from maps_core import scoring
 from maps_lab.samples import Samples
 from maps_lab.surveys import SurveyMaps, Tally
+from maps_lab.table_columns import binary_classes
+from maps_lab.validation.sightings import HeldOut
 
 _BLOCK = 2048  # rows judged at once, which bounds memory
 
@@ -91,11 +94,21 @@ def _cell(value: float | None) -> str:
 
 
 def evaluate(model: Model, samples: Samples) -> Evaluation:
+    return evaluate_with_opinions(model, samples)[0]
+
+
+def evaluate_with_opinions(model: Model, samples: Samples) -> tuple[Evaluation, HeldOut]:
     model.check_source(bool(samples.simulated.all()))
+    if digits := binary_classes(model.classes):  # a table's yes and no are read as 1 and 0
+        words = {digit: word for word, digit in digits.items()}
+        samples = replace(
+            samples, labels=np.array([words.get(each, each) for each in samples.labels], object)
+        )
     if unknown := [label for label in samples.classes if label not in model.classes]:
         known = ", ".join(model.classes)
         raise UserError(f"{samples.name}: label: the model has no class '{unknown[0]}'; use one of: {known}")
     opinions = opine(model, samples)
+    _name_unused(model, samples)
     folds = np.zeros(len(opinions), np.intp)
     maps = SurveyMaps(samples, model.agents, opinions, [model.rule], folds) if samples.recordings else None
     evaluation = summarise(model, samples, opinions, fuse_rows(model.rule, opinions), maps)
@@ -103,7 +116,7 @@ def evaluate(model: Model, samples: Samples) -> Evaluation:
         raise UserError(
             f"{samples.name}: the model can judge no sample, as {_first_objection(model, samples)}"
         )
-    return evaluation
+    return evaluation, HeldOut(samples, opinions, [model.rule], folds, maps)
 
 
 def opine(model: Model, samples: Samples) -> Floats:
@@ -121,6 +134,19 @@ def opine(model: Model, samples: Samples) -> Floats:
             for block in blocks(rows):
                 opinions[block, number] = local.probabilities(values[block])
     return opinions
+
+
+def _name_unused(model: Model, samples: Samples) -> None:
+    """A table's own columns of numbers, that is. A sensor's features are for the model to choose from."""
+    unused = [name for name in samples.agents if name not in model.locals] + [
+        f"{name}.{feature}"
+        for name, agent in samples.agents.items()
+        if name in model.locals and not agent.geometry
+        for feature in agent.names
+        if feature not in model.locals[name].features
+    ]
+    if unused:
+        notify(samples.paths[0], f"not used, since the model was not trained on them: {quoted(unused)}")
 
 
 def blocks(rows: Integers) -> list[Integers]:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from maps_core.calibration import calibration_path, load_calibration
-from maps_core.cover import check_reach
+from maps_core.cover import stride_problem
 from maps_core.errors import UserError, suggest
 from maps_core.files import write_whole
 from maps_core.model import load_model
+from maps_core.notices import notify
 from maps_core.planners import PLANNERS
 from maps_core.rig import Rig, load_rig
 from maps_core.share import shipped
@@ -23,6 +24,7 @@ from maps_sim.ground import load_ground
 DEFAULT_RIG = "config/rigs/maps.yaml"
 DEMO_MODEL = "sim/models/demo.json"
 PAPER_GROUND = "sim/grounds/paper.yaml"
+_FORMAT_1_DEMO = "15c02340d874"  # the digest by which a released bag names the demo's model
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,9 @@ def _own_model(source: Run) -> Path | None:
         except UserError as error:
             raise UserError(f"{error}, or name a model with --model") from None
         return source.model_path
+    if source.settings.model == _FORMAT_1_DEMO:
+        notify(source.folder, "it was judged by an earlier demo model; today's takes its place")
+        return shipped(DEMO_MODEL)
     if load_model(model := shipped(DEMO_MODEL)).digest != source.settings.model:
         raise UserError(f"{source.folder}: its model is not stored with it; name one with --model")
     return model
@@ -183,10 +188,8 @@ def _check_plan(order: Order, rig: Rig, model: Path | None, simulated: bool) -> 
             "--plan adaptive: it chooses its looks by a model's opinions, and there is none; "
             "give --model, or record with the raster"
         )
-    try:
-        check_reach(rig)
-    except UserError as error:
-        raise UserError(f"{order.rig}: {error}") from None
+    if problem := stride_problem(rig):
+        raise UserError(f"{order.rig}: {problem}")
     # Further looks take every angle, whatever each agent's own aim.
     turning = tuple(dataclasses.replace(agent, aim="random") for agent in rig.agents)
     load_model(model).check(dataclasses.replace(rig, agents=turning), simulated)

@@ -15,6 +15,7 @@ Texts = NDArray[np.object_]
 Mask = NDArray[np.bool_]
 
 COPIES = 3  # altered ones, of each picture in a table
+_OF_THE_MINE = ("kind", "diameter", "depth", "fresh")  # columns that describe a mine, and group nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,7 @@ class Recording:
     mines: tuple[Mine, ...]
     rows: Integers
     spots: Floats  # (rows, 2): x and y
+    raster: bool = True  # the looks did not depend on what a model saw
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,7 @@ class Samples:
     columns: Mapping[str, Texts]  # those that can group rows; "" where a row has no value
     simulated: Mask
     recordings: tuple[Recording, ...] = ()
+    rig: Rig | None = None  # that the tables' readings came from, if it was given
 
     @property
     def name(self) -> str:
@@ -69,10 +72,19 @@ class Samples:
         return "simulated" if self.simulated.all() else "partly simulated" if self.simulated.any() else "real"
 
     @property
+    def groupings(self) -> list[str]:
+        """The columns whose values are shared by rows, as those of a day or a place are."""
+        shared = (name for name, values in self.columns.items() if 1 < len(set(values)) <= len(values) / 2)
+        return [name for name in shared if name not in _OF_THE_MINE]
+
+    def column(self, name: str) -> Texts:
+        """With "" in every row, if there is no such column."""
+        return self.columns.get(name, np.full(len(self.labels), "", object))
+
+    @property
     def ungrouped_caution(self) -> str:
         """What to say of figures from folds that were dealt row by row."""
-        columns = [name for name, values in self.columns.items() if 1 < len(set(values)) <= len(values) / 2]
-        choices = f" with one of: {', '.join(columns[:10])}" if columns else ""
+        choices = f" with one of: {', '.join(self.groupings[:10])}" if self.groupings else ""
         return f"If rows share a place or a day, these figures flatter the model; give --group{choices}."
 
     def numbered(self, classes: Sequence[str]) -> Integers:
@@ -98,6 +110,7 @@ class Samples:
             {name: agent.select(rows) for name, agent in self.agents.items()},
             {name: column[rows] for name, column in self.columns.items()},
             self.simulated[rows],
+            rig=self.rig,
         )
 
 
@@ -110,16 +123,14 @@ def join(parts: Sequence[Samples]) -> Samples:
         tuple(path for part in parts for path in part.paths),
         np.concatenate([part.labels for part in parts]),
         {name: _join_agent(name, parts) for name in agents},
-        {
-            name: np.concatenate([p.columns.get(name, np.full(len(p.labels), "", object)) for p in parts])
-            for name in columns
-        },
+        {name: np.concatenate([part.column(name) for part in parts]) for name in columns},
         np.concatenate([part.simulated for part in parts]),
         tuple(
             replace(recording, rows=recording.rows + start)
             for part, start in zip(parts, starts, strict=False)
             for recording in part.recordings
         ),
+        next((part.rig for part in parts if part.rig), None),
     )
 
 

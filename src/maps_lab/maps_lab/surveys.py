@@ -1,5 +1,6 @@
 """The maps that surveys would have drawn from recorded runs, given the agents' opinions of every look."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,10 @@ import numpy as np
 from maps_core.features import ANGLE
 from maps_core.fusion import Rule, fuse_rows
 from maps_core.looks import MINE
+from maps_core.map_stage import Peak
+from maps_core.rig import Plot
 from maps_core.stored import Floats, Integers
+from maps_core.truth import Mine
 
 from maps_core import map_stage, scoring
 from maps_lab.samples import Recording, Samples
@@ -29,6 +33,16 @@ class Tally:
         return self.false_alarms / self.exposure if self.exposure else None
 
 
+@dataclass(frozen=True, eq=False)
+class Surveyed:
+    """One run's cells, row after row."""
+
+    run: Recording
+    opinions: Floats  # (cells, agents, classes)
+    folds: Integers  # -1 where there was no look
+    fused: Floats  # (rows, columns): Ω
+
+
 class SurveyMaps:
     """A recording holds every angle, but a survey takes one look a cell, at the angle that each α picks."""
 
@@ -41,22 +55,31 @@ class SurveyMaps:
         folds: Integers,
     ) -> None:
         """Each row is fused by the rule that `folds` numbers."""
-        self._maps = [(run, _map(run, samples, agents, opinions, rules, folds)) for run in samples.recordings]
+        self.maps = [_map(run, samples, agents, opinions, rules, folds) for run in samples.recordings]
 
-    def tally(self, threshold: float) -> Tally:
-        """A mine counts only if its cell was looked at, so a run that was cut short is scored fairly."""
+    def tally(self, threshold: float, *, repeats: bool = True) -> Tally:
+        """A mine counts only if its cell was looked at, so a run that was cut short is scored fairly.
+
+        A wide mine can give several peaks. Without `repeats`, the further ones are not false alarms.
+        """
         mines = found = alarms = 0
         area = 0.0
-        for run, (fused, seen) in self._maps:
+        for each in self.maps:
+            run, fused, seen = each.run, each.fused, each.folds.reshape(each.fused.shape) >= 0
             plot = run.rig.plot
             peaks = map_stage.peaks(fused, plot, threshold, least=threshold)
             matches = scoring.match(peaks, run.mines, plot.match_radius)
             counted = {n for n, mine in enumerate(run.mines) if seen[plot.cell(mine.x, mine.y)]}
             mines += len(counted)
             found += len(counted.intersection(matches))
-            alarms += matches.count(None)
+            false = [peak for peak, match in zip(peaks, matches, strict=True) if match is None]
+            alarms += sum(repeats or not any(_over(mine, peak, plot) for mine in run.mines) for peak in false)
             area += plot.width * plot.length * float(np.isfinite(fused).mean())
         return Tally(mines, found, alarms, area)
+
+
+def _over(mine: Mine, peak: Peak, plot: Plot) -> bool:
+    return math.hypot(peak.x - mine.x, peak.y - mine.y) <= mine.radius + plot.step
 
 
 def _map(
@@ -66,8 +89,7 @@ def _map(
     opinions: Floats,
     rules: Sequence[Rule],
     folds: Integers,
-) -> tuple[Floats, np.ndarray]:
-    """Ω by cell, and which cells were looked at."""
+) -> Surveyed:
     rig = run.rig
     shape = len(rig.plot.ys), len(rig.plot.xs)
     cells = np.ravel_multi_index(
@@ -86,8 +108,14 @@ def _map(
             order = np.random.default_rng(number).permutation(len(cells))
         looked, first = np.unique(cells[order], return_index=True)
         heard[looked, number] = opinions[run.rows[order[first]], number]
-    fused, cell_folds = np.full(rig.plot.cells, np.nan), np.full(rig.plot.cells, -1)
+    cell_folds = np.full(rig.plot.cells, -1)
     cell_folds[cells] = folds[run.rows]
+    return Surveyed(run, heard, cell_folds, fuse_by_fold(rules, heard, cell_folds).reshape(shape))
+
+
+def fuse_by_fold(rules: Sequence[Rule], opinions: Floats, folds: Integers) -> Floats:
+    """Each row's chance of a mine, by the rule that `folds` numbers."""
+    fused = np.full(len(opinions), np.nan)
     for fold, rule in enumerate(rules):
-        fused[cell_folds == fold] = fuse_rows(rule, heard[cell_folds == fold])[:, MINE]
-    return fused.reshape(shape), cell_folds.reshape(shape) >= 0
+        fused[folds == fold] = fuse_rows(rule, opinions[folds == fold])[:, MINE]
+    return fused

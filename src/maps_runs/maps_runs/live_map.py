@@ -32,7 +32,7 @@ class LiveMap:
         began = time.monotonic()
         if began < self._due and not final:
             return
-        looked = self._hazard.looked + int(np.count_nonzero(self._hazard.inferred()))
+        looked = int(np.count_nonzero(self._hazard.searched()))
         cells = self._hazard.looks.size
         progress = f"{looked} of {cells} cells"
         if self._terminal:

@@ -1,14 +1,15 @@
 """A run's HTML report."""
 
-from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 from maps_core.assessment import Assessment
+from maps_core.envelope import BURIALS, statement
 from maps_core.hazard_map import HazardMap, Snapshot, State
 from maps_core.health.watch import FAULTS
 from maps_core.scoring import Estimate
 from maps_core.survey import Survey
-from numpy.typing import NDArray
+from maps_core.truth import Mine
 
 from maps_core import scoring
 from maps_runs import page
@@ -19,9 +20,9 @@ from maps_runs.run import Run
 
 
 def write_report(
-    run: Run, hazard: HazardMap, snapshot: Snapshot, assessment: Assessment | None, survey: Survey
+    run: Run, survey: Survey, snapshot: Snapshot, assessment: Assessment | None, mines: Sequence[Mine]
 ) -> None:
-    plot, mines = run.rig.plot, run.truth or ()
+    plot, hazard = run.rig.plot, survey.map
     unsurveyed = snapshot.states == State.UNSURVEYED
     inferred = bool(hazard.inferred().any())
     fused = map_chart(
@@ -32,7 +33,8 @@ def write_report(
         mines,
         hazard.looks > 0 if inferred else None,
     )
-    key = "Red: hazard. Pale to yellow: no detection. Hatched: unsurveyed. Crosses: detections."
+    key = "Red: hazard. Pale to yellow: no detection of the mines listed below. Hatched: unsurveyed. "
+    key += "Crosses: detections."
     key += (
         " Dots: cells that were looked at directly; the rest are judged by the looks beside them." * inferred
     )
@@ -54,9 +56,10 @@ def write_report(
             "Hazard map (Ω)",
             page.row(
                 page.figure(fused, key + " Green rings: true mines." * bool(mines)),
-                page.tag("div", _detections(snapshot, assessment), *_reasons(hazard, unsurveyed)),
+                page.tag("div", _detections(snapshot, assessment), *_reasons(hazard)),
             ),
         ),
+        page.section("What “no detection” means here", *_envelope(hazard)),
         page.section(
             "Each agent's own opinion (β)",
             page.tag("p", "Darker is more like a mine. Hatched cells have no opinion."),
@@ -75,11 +78,37 @@ def _detections(snapshot: Snapshot, assessment: Assessment | None) -> Html:
     ]
     for cells, match in zip(rows, assessment.matches if assessment else (), strict=False):
         cells.append("false alarm" if match is None else f"mine {match + 1}")
-    return page.table(["Detection", "x (m)", "y (m)", "Score", *["Truth"] * bool(assessment)], rows)
+    columns = ["Detection", "x (m)", "y (m)", "Score", *["Truth"] * bool(assessment)]
+    if snapshot.anomalies:
+        columns.append("Anomaly to dig")
+        for cells, peak in zip(rows, snapshot.detections, strict=True):
+            cells.append(snapshot.anomalies.get(peak, ""))
+    return page.table(columns, rows)
 
 
-def _reasons(hazard: HazardMap, unsurveyed: NDArray[np.bool_]) -> list[Html]:
-    counts = Counter(hazard.reason(row, column) for row, column in np.argwhere(unsurveyed).tolist())
+def _envelope(hazard: HazardMap) -> list[Html]:
+    if hazard.refusal:
+        return [page.notice(f"No cell is cleared: {hazard.refusal}.")]
+    rows = [
+        (
+            " or ".join(each.kinds),
+            f"{each.min_diameter * 1000:g} to {each.max_diameter * 1000:g}",
+            f"to {each.max_depth:g}, tested from {each.shallowest:.3f}",
+            f"{each.found} of {each.mines}",
+            f"{each.bound:.2f}",
+            BURIALS[each.burial],
+        )
+        for each in hazard.envelope
+    ]
+    columns = ["Kind", "Diameter (mm)", "Depth (m)", "Held-out mines found", "95 % lower bound", "Burial"]
+    return [
+        page.tag("p", statement(hazard.clearance.team, hazard.clearance.soils)),
+        page.table(columns, rows),
+    ]
+
+
+def _reasons(hazard: HazardMap) -> list[Html]:
+    counts = hazard.why_unsurveyed()
     rows: list[tuple[str, int]] = counts.most_common(10)
     if rest := counts.total() - sum(count for _, count in rows):
         rows.append(("other reasons, listed in map.csv", rest))

@@ -1,11 +1,12 @@
 """A run's results: the map and the detections as CSV, the report, and the summary that commands print."""
 
-import dataclasses
 import json
 from typing import Any
 
 import numpy as np
 from maps_core.assessment import assess
+from maps_core.envelope import MineRange, statement
+from maps_core.errors import UserError
 from maps_core.files import write_whole
 from maps_core.hazard_map import State
 from maps_core.map_stage import Peak
@@ -31,32 +32,55 @@ def recall_survey(run: Run) -> Survey:
 def write_results(run: Run, survey: Survey) -> Summary:
     """Everything written here follows from the bag, so writing it again loses nothing."""
     hazard, survey_time = survey.map, survey.last.time
-    plot, snapshot = run.rig.plot, hazard.snapshot()
+    plot, snapshot, envelope, clearance = run.rig.plot, hazard.snapshot(), hazard.envelope, hazard.clearance
     bases = np.select([hazard.looks > 0, hazard.inferred() > 0], ["direct", "inferred"], "none")
+    claim = "; ".join(each.brief() for each in envelope)
     write_sheet(
         run.folder / "map.csv",
-        ["x", "y", "state", "score", "looks", "basis", "reason", *(f"{name}.local" for name in hazard.local)],
+        [
+            "x",
+            "y",
+            "state",
+            "score",
+            "looks",
+            "basis",
+            "reason",
+            *(f"{name}.local" for name in hazard.local),
+            "envelope",
+        ],
         (
             [
                 *(x, y, State(snapshot.states[row, column]).name.lower(), snapshot.scores[row, column]),
                 *(hazard.looks[row, column], bases[row, column], hazard.reason(row, column)),
                 *(local[row, column] for local in hazard.local.values()),
+                claim if snapshot.states[row, column] == State.NO_DETECTION else "",
             ]
             for row, y in enumerate(plot.ys)
             for column, x in enumerate(plot.xs)
         ),
     )
     write_sheet(
-        run.folder / "detections.csv", ["x", "y", "score"], map(dataclasses.astuple, snapshot.detections)
+        run.folder / "detections.csv",
+        ["x", "y", "score", "anomaly"],
+        ((peak.x, peak.y, peak.score, snapshot.anomalies.get(peak, "")) for peak in snapshot.detections),
     )
-    assessment = assess(snapshot, run.truth, plot) if run.truth is not None and hazard.judged else None
-    write_report(run, hazard, snapshot, assessment, survey)
+    try:
+        truth, truth_problem = run.truth, None
+    except UserError as error:  # it may have been edited during the survey, whose map does not depend on it
+        truth, truth_problem = None, str(error)
+    assessment = assess(snapshot, truth, plot) if truth is not None and hazard.judged else None
+    write_report(run, survey, snapshot, assessment, truth or ())
+    unsurveyed = hazard.why_unsurveyed()
     summary: Summary = {
-        "format": 1,
+        "format": 2,
         "simulated": run.simulated,
         "judged": hazard.judged,
         "cells": plot.cells,
         "unsurveyed": int(np.sum(snapshot.states == State.UNSURVEYED)),
+        "why_unsurveyed": dict(unsurveyed.most_common(10)),
+        "not_cleared": hazard.refusal or None if hazard.judged else None,
+        "envelope": [each.plain() for each in envelope],
+        "validated": {"agents": sorted(clearance.team), "soils": list(clearance.soils)} if envelope else None,
         "inferred": int(np.sum(bases == "inferred")),
         "looks": int(hazard.looks.sum()),
         "faulty": [
@@ -64,11 +88,13 @@ def write_results(run: Run, survey: Survey) -> Summary:
         ],
         "survey_seconds": survey_time,
         "detections": list(map(_plain, snapshot.detections)),
+        "anomalies": [_plain(peak) | {"reason": reason} for peak, reason in snapshot.anomalies.items()],
         "candidates": list(map(_plain, snapshot.candidates)),
         "report": str(run.folder / "report.html"),
         "bag": str(run.bag),
         "map": str(run.folder / "map.csv"),
-        "truth": None if run.truth is None else str(run.folder / "truth.csv"),
+        "truth": None if truth is None else str(run.folder / "truth.csv"),
+        "truth_problem": truth_problem,
     }
     if assessment:
         figures = {
@@ -82,7 +108,7 @@ def write_results(run: Run, survey: Survey) -> Summary:
     return summary
 
 
-def _plain(peak: Peak) -> dict[str, float]:
+def _plain(peak: Peak) -> dict[str, Any]:
     """To as many digits as the CSV files have. NumPy's last bit can differ from one process to another."""
     return {name: rounded(value, 9) for name, value in vars(peak).items()}
 
@@ -107,10 +133,26 @@ def describe(summary: Summary) -> str:
         lines.append(f"Detections: {len(detections)}")
         lines += ["  x {x:.2f} m, y {y:.2f} m, score {score:.3f}".format(**peak) for peak in detections[:20]]
         lines += ["  and more, in detections.csv"] * (len(detections) > 20)
+        lines += [
+            "The one at x {x:.2f} m, y {y:.2f} m is an anomaly to dig: {reason}.".format(**peak)
+            for peak in summary["anomalies"][:5]
+        ]
+        lines += _clearing(summary)
     lines += [
         "{agent} was believed {fault} at look {sample}.".format(**each) for each in summary["faulty"][:10]
     ]
+    if summary["truth_problem"]:
+        lines.append(f"The map is not scored: {summary['truth_problem']}. Then run 'maps report' on the run.")
     if "mines" in summary:
         found = len(summary["detections"]) - summary["false_alarms"]
         lines.append(f"Found {found} of {summary['mines']} mines; false alarms: {summary['false_alarms']}.")
     return "\n".join([*lines, f"Report: {summary['report']}"])
+
+
+def _clearing(summary: Summary) -> list[str]:
+    """What no_detection means in this run, and why other cells lack it."""
+    if summary["not_cleared"]:
+        return [f"No cell is cleared: {summary['not_cleared']}."]
+    lines = [statement(**summary["validated"]), *(f"  {MineRange(**r).text()}" for r in summary["envelope"])]
+    commonest = list(summary["why_unsurveyed"].items())[:3]
+    return lines + [f"{cells} cells are unsurveyed: {reason}." for reason, cells in commonest]

@@ -45,6 +45,7 @@ def _feedback(options: argparse.Namespace) -> Result:
     from maps_core.model import load_model
     from maps_lab.feedback.digs import Site, Verdict
     from maps_lab.model_files import check_new, write_new
+    from maps_runs.integrity import check_model
     from maps_runs.run import open_run
 
     if options.serve and (options.mine is not None or options.note):
@@ -54,6 +55,8 @@ def _feedback(options: argparse.Namespace) -> Result:
     if not options.serve and options.mine is None:
         raise UserError("say what the dig found: give --mine or --not-a-mine")
     run = open_run(options.run)
+    if run.model_path and run.model_path.exists():
+        check_model(run)  # its detections are numbered by this one
     start = options.model or run.model_path
     if not start or not (options.model or start.exists()):
         raise UserError(f"{options.run}: no model is stored with it; name one with --model")
@@ -63,7 +66,7 @@ def _feedback(options: argparse.Namespace) -> Result:
         return _serve(run.folder, start, options.out)
 
     check_new(options.out)
-    site = Site(run)
+    site = Site(run, model.settling)
     if options.at is None:
         count = len(site.detections)
         if not 1 <= options.detection <= count:
@@ -89,6 +92,10 @@ def _feedback(options: argparse.Namespace) -> Result:
     )
     lines = [message, f"Learners changed: {', '.join(lesson.agents) or 'none'}."]
     lines.append("The weights were updated." if lesson.reweighed else "The weights stay as they were.")
+    lines.append(
+        "The new model detects, but clears no ground until it is scored on new plots: "
+        "maps evaluate RUN... --model FILE --out NEW_FILE"
+    )
     if lesson.model.simulated and not model.simulated:
         lines.append("The ground was simulated, so the new model is too, and will not judge real ground.")
     return Result(data, "\n".join([*lines, f"Model: {data['model']}"]))

@@ -2,12 +2,15 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from maps_core.options import between
 from maps_lab.workers import add_jobs
 
 from maps_bringup.commands import Commands, Result, add_command, add_seed
+
+if TYPE_CHECKING:
+    from maps_lab.samples import Samples
 
 
 def register(commands: Commands) -> None:
@@ -17,6 +20,20 @@ def register(commands: Commands) -> None:
         add_inputs(parser)
         add_jobs(parser)
     evaluate.add_argument("--model", type=Path, required=True, metavar="FILE", help="the model to score")
+    evaluate.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="a new copy of the model, with its envelope from these inputs",
+    )
+    for parser in (train, evaluate):
+        parser.add_argument(
+            "--rig",
+            type=Path,
+            metavar="FILE",
+            help="the rig that the tables came from; the model refuses others",
+        )
+        parser.add_argument("--soil", metavar="NAME", help="the soil of the inputs that name none")
     add = train.add_argument
     add("--out", type=Path, required=True, metavar="FILE", help="the new model file")
     add_group(train)
@@ -30,9 +47,6 @@ def register(commands: Commands) -> None:
         "--omega",
         metavar="NAME",
         help="the fusion rule, such as max, mean, median, vote, neat or fuzzy (default: learned)",
-    )
-    add(
-        "--rig", type=Path, metavar="FILE", help="the rig that the tables came from; the model refuses others"
     )
     add(
         "--miss-cost",
@@ -94,12 +108,20 @@ def _given(**options: object) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _train(arguments: argparse.Namespace) -> Result:
+def _samples(arguments: argparse.Namespace, **how: Any) -> "Samples":
     from maps_core.rig import load_rig
-    from maps_lab.inputs import read_inputs
+    from maps_lab.inputs import read_inputs, with_soil
+
+    rig = load_rig(arguments.rig) if arguments.rig else None
+    samples = read_inputs(arguments.inputs, arguments.truth, rig, arguments.jobs, **how)
+    return with_soil(samples, arguments.soil or (rig and rig.soil) or "")
+
+
+def _train(arguments: argparse.Namespace) -> Result:
     from maps_lab.model_files import check_new, write_new
     from maps_lab.training.pipeline import Recipe, train
     from maps_lab.training.threshold import Costs
+    from maps_lab.validation.record import describe
 
     check_new(arguments.out)
     recipe = Recipe(
@@ -114,8 +136,7 @@ def _train(arguments: argparse.Namespace) -> Result:
             omega=arguments.omega and arguments.omega.lower(),
         ),
     )
-    rig = load_rig(arguments.rig) if arguments.rig else None
-    samples = read_inputs(arguments.inputs, arguments.truth, rig, arguments.jobs).without(arguments.without)
+    samples = _samples(arguments).without(arguments.without)
     trained = train(samples, recipe, jobs=arguments.jobs)
     model, validation = trained.model, trained.validation
     write_new(arguments.out, model)
@@ -139,8 +160,11 @@ def _train(arguments: argparse.Namespace) -> Result:
         lines.append(f"Ω's squared error by the aim of {name}: {ways}. 'aim: {earned}' did best.")
     if about["folds"].endswith("rows"):
         lines.append(samples.ungrouped_caution)
-    text = "\n".join([*lines, f"Model: {data['model']}"])
-    return Result(data | {"aims": aims} | {f"cv_{key}": value for key, value in figures.items()}, text)
+    envelope, words = describe(model, trained.advice)
+    text = "\n".join([*lines, *words, f"Model: {data['model']}"])
+    return Result(
+        data | envelope | {"aims": aims} | {f"cv_{key}": value for key, value in figures.items()}, text
+    )
 
 
 def _rules(arguments: argparse.Namespace) -> Result:
@@ -160,9 +184,20 @@ def _rules(arguments: argparse.Namespace) -> Result:
 
 def _evaluate(arguments: argparse.Namespace) -> Result:
     from maps_core.model import load_model
-    from maps_lab.evaluation import evaluate
-    from maps_lab.inputs import read_inputs
+    from maps_lab.evaluation import evaluate_with_opinions
+    from maps_lab.model_files import check_new, write_new
 
+    if arguments.out:
+        check_new(arguments.out)
     model = load_model(arguments.model)
-    evaluation = evaluate(model, read_inputs(arguments.inputs, arguments.truth, jobs=arguments.jobs))
-    return Result(evaluation.plain(), f"Scored on {evaluation.source} data:\n{evaluation.text()}")
+    evaluation, scored = evaluate_with_opinions(model, _samples(arguments, settling=model.settling))
+    data, text = evaluation.plain(), f"Scored on {evaluation.source} data:\n{evaluation.text()}"
+    if not arguments.out:
+        return Result(data, text)
+    from maps_lab.validation.record import describe, validate_again
+
+    model, advice = validate_again(model, scored, evaluation.fused.auc)
+    write_new(arguments.out, model)
+    envelope, words = describe(model, advice)
+    data |= envelope | {"model": str(arguments.out.resolve()), "digest": model.digest}
+    return Result(data, "\n".join([text, *words, f"Model: {data['model']}"]))

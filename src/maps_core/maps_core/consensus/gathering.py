@@ -13,10 +13,11 @@ class Accumulator:
         self._looks: dict[Hashable, Probabilities] = {}
 
     def add(self, view: Hashable, probabilities: Probabilities) -> tuple[Probabilities, int]:
-        """A view that is taken again replaces itself, so that it does not count twice."""
+        """Over this view and those first taken before it. One that is given again replaces itself."""
         self._looks[view] = probabilities
-        count = len(self._looks)
-        return tuple(sum(column) / count for column in zip(*self._looks.values(), strict=True)), count
+        count = list(self._looks).index(view) + 1
+        counted = list(self._looks.values())[:count]
+        return tuple(sum(column) / count for column in zip(*counted, strict=True)), count
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """From a sensor's reading to named numbers.
 
 Names that begin with `raw_` are plain statistics, which move with light and weather. The rest are contrasts,
-within the reading or against the run's own background, which mostly do not. Those in `camera.GROUND`
-describe the run's ground and not the spot, so they are for the guard alone.
+within the reading or against the run's own background, which mostly do not. Those in `camera.GROUND` and
+`radar.SOIL` describe the run's ground and not the spot, so they are for the guard alone.
 """
 
 from collections.abc import Callable, Mapping
@@ -29,7 +29,7 @@ class Extractor(Protocol):
     def accepts(self, reading: Reading) -> bool:
         """Whether such a sensor can give this reading, whose numbers are all finite."""
 
-    def extract(self, look: Look, angle: float, reading: Reading) -> list[float]: ...
+    def extract(self, look: Look, angle: float, reading: Reading, learn: bool) -> list[float]: ...
 
 
 _EXTRACTORS: dict[str, Callable[[AgentSettings], Extractor]] = {
@@ -47,8 +47,9 @@ class Describer:
         self._extractor = _EXTRACTORS[agent.sensor](agent)
         self.names = (ANGLE, *self._extractor.names)
 
-    def describe(self, look: Look, angle: float, reading: Reading) -> Mapping[str, float]:
-        """No features at all for an invalid reading, which also leaves the background as it was."""
+    def describe(self, look: Look, angle: float, reading: Reading, learn: bool = True) -> Mapping[str, float]:
+        """No features for an invalid reading. That, or `learn=False`, leaves the background as it was."""
         if not (reading.size and np.isfinite(reading).all() and self._extractor.accepts(reading)):
             return {}
-        return dict(zip(self.names, [angle, *self._extractor.extract(look, angle, reading)], strict=True))
+        values = self._extractor.extract(look, angle, reading, learn)
+        return dict(zip(self.names, [angle, *values], strict=True))

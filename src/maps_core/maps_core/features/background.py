@@ -11,6 +11,11 @@ _ANGLE_BIN = math.radians(5)
 _PLACES = 4096
 
 
+def angle_bin(angle: float) -> int:
+    """Looks in one bin share a background."""
+    return round(angle / _ANGLE_BIN)
+
+
 class Background:
     """The last `memory` looks at about each angle. Their median is plain ground while most ground is.
 
@@ -22,12 +27,14 @@ class Background:
         self._start = start
         self._seen: dict[int, Floats] = {}
 
-    def meet(self, angle: float, values: Floats) -> Floats:
-        """Remember these values, and give (looks, values) for the latest looks, with this one last."""
-        key = round(angle / _ANGLE_BIN)
+    def meet(self, angle: float, values: Floats, learn: bool) -> Floats:
+        """(looks, values) for the latest looks, with this one last. With `learn`, it is remembered."""
+        key = angle_bin(angle)
         earlier = self._seen.get(key, self._start)
         rows = [values[None]] if earlier is None else [earlier[1 - self._memory :], values[None]]
-        self._seen[key] = seen = np.concatenate(rows)
+        seen = np.concatenate(rows)
+        if learn:
+            self._seen[key] = seen
         return seen
 
 
@@ -41,19 +48,20 @@ class Neighbours:
         self._values = np.zeros((_PLACES, values))
         self._count = 0
 
-    def meet(self, look: Look, angle: float, values: Floats) -> Floats:
-        """Remember these values, and give (looks, values) for other spots within reach at about this angle.
+    def meet(self, look: Look, angle: float, values: Floats, learn: bool) -> Floats:
+        """(looks, values) for other spots within reach at about this angle. With `learn`, it joins them.
 
         With none, the look stands for its own neighbours, so that their lack never speaks for clear ground.
         """
-        place, key = complex(look.x, look.y), round(angle / _ANGLE_BIN)
+        place, key = complex(look.x, look.y), angle_bin(angle)
         apart = self._places[: self._count] - place
         squared = apart.real**2 + apart.imag**2
         close = np.flatnonzero((squared > 1e-12) & (squared <= self._reach**2))
         near = self._values[close[self._angles[close] == key]]
-        slot = self._count % _PLACES
-        self._places[slot], self._angles[slot], self._values[slot] = place, key, values
-        self._count += 1
+        if learn:
+            slot = self._count % _PLACES
+            self._places[slot], self._angles[slot], self._values[slot] = place, key, values
+            self._count += 1
         return near if len(near) else values[None]
 
 

@@ -73,7 +73,7 @@ class Camera:
         )
         return pixels and bool(reading.max() > reading.min())  # no ground is perfectly blank
 
-    def extract(self, look: Look, angle: float, reading: Reading) -> list[float]:
+    def extract(self, look: Look, angle: float, reading: Reading, learn: bool) -> list[float]:
         picture = working(reading)
         colour = picture.ndim == 3
         grey = cv2.transform(picture, np.full((1, 3), 1 / 3)) if colour else picture
@@ -87,7 +87,8 @@ class Camera:
         relief = float(cv2.resize(grey, (8, 8), interpolation=cv2.INTER_AREA).std()) + 1e-5
         light = np.log([mean + 1e-3, (spread + 1e-4) / (mean + 1e-3), relief, relief / (spread + 1e-4)])
         hues = tones[2 * len(_ZONES) :]
-        seen = self._background.meet(angle, np.concatenate([light[:2], hues[[2, 5]], _soil(logs), tones]))
+        own = np.concatenate([light[:2], hues[[2, 5]], _soil(logs), tones])
+        seen = self._background.meet(angle, own, learn)
         seen = seen[np.abs(seen[:, 0] - light[0]) < _ALIKE]
         ground, excess = middle(seen[-_LATELY:, : len(GROUND)]), tones - middle(seen[:, len(GROUND) :])
         raw = [mean, spread, low, high, *channels]

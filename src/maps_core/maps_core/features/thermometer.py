@@ -16,9 +16,9 @@ class Thermometer:
     def accepts(self, reading: Reading) -> bool:
         return reading.size == 1 and -273.15 < reading.item() < 1000
 
-    def extract(self, look: Look, angle: float, reading: Reading) -> list[float]:
+    def extract(self, look: Look, angle: float, reading: Reading, learn: bool) -> list[float]:
         temperature = float(reading.item())
-        seen = self._background.meet(angle, np.array([temperature]))[:, 0]
+        seen = self._background.meet(angle, np.array([temperature]), learn)[:, 0]
         usual = middle(seen)
         spread = middle(np.abs(seen - usual)) + 0.1
         # Passing clouds move the whole ground, so the latest looks are the better reference for a small mark.

@@ -23,9 +23,9 @@ class Values:
         self._size = self._size or reading.size
         return reading.shape == (self._size,)
 
-    def extract(self, look: Look, angle: float, reading: Reading) -> list[float]:
+    def extract(self, look: Look, angle: float, reading: Reading, learn: bool) -> list[float]:
         row = reading.astype(np.float64)
-        seen = self._background.meet(angle, row)
+        seen = self._background.meet(angle, row, learn)
         usual = middle(seen)
         apart = np.abs(seen - usual)
         standing = np.arcsinh((row - usual) / (middle(apart) + 0.1 * apart.mean(axis=0) + 1e-30))

@@ -62,6 +62,12 @@ class Watch:
         if self._count % _EVERY == 0:
             self._judge()
 
+    def trust(self, name: str) -> None:
+        """On an operator's word that it was repaired or replaced: its behaviour is learnt afresh."""
+        self.suspects.pop(name, None)
+        for row in (*self._baseline, *self._recent):
+            row[self._names.index(name)] = np.nan
+
     def onset(self, fault: str) -> int:
         """The earliest sample at which a fault that has just been named may have begun."""
         return self._samples[-min(_HINDSIGHT[fault], len(self._samples))]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from maps_core.errors import UserError
-from maps_core.features import Describer
+from maps_core.features.settling import SETTLING
 from maps_core.fusion import fuse_rows
 from maps_core.looks import MINE
 from maps_core.map_stage import Peak
@@ -21,6 +21,7 @@ from maps_runs.run import Run
 from maps_core import __version__
 from maps_lab.evaluation import blocks
 from maps_lab.feedback.updates import reweighed, taught
+from maps_lab.inputs import describe_run
 from maps_lab.samples import Mask
 
 MAX_VERDICTS = 500  # in one model; by then there is enough truth to train on
@@ -50,25 +51,12 @@ class Lesson:
 class Site:
     """A run, as digs in it need it: where each look was, and each agent's features there."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, settling: Sequence[int] = SETTLING) -> None:
+        """`settling` is that of the model to be taught."""
         self.run = run
-        describers = {agent.name: Describer(agent) for agent in run.rig.agents}
-        self._features: dict[str, list[Floats]] = {name: [] for name in describers}
-        self._names = {name: describer.names for name, describer in describers.items()}
-        spots = []
-        for sample in run.samples():
-            look = sample.outcome.look
-            spots.append((look.x, look.y))
-            for name, describer in describers.items():
-                capture, features = sample.captures.get(name), None
-                if capture and capture.reading is not None:
-                    features = describer.describe(look, capture.angle, capture.reading)
-                self._features[name].append(
-                    np.array([(features or {}).get(key, np.nan) for key in describer.names])
-                )
-        if not spots:
+        self._spots, self._agents = describe_run(run, settling)
+        if not len(self._spots):
             raise UserError(f"{run.folder}: the run holds no looks; name the run whose ground was dug")
-        self._spots = np.array(spots)
         self._radius = run.rig.plot.match_radius
         self._survey = recall_survey(run)
 
@@ -123,9 +111,10 @@ class Site:
     def _rows(self, model: Model, agent: str) -> Floats:
         """The features that its β takes. NaN where it gave no opinion, or in a run where it was accused."""
         part = model.locals[agent]
-        if agent not in self._features or any(name == agent for _, name, _ in self._survey.accusations):
+        if agent not in self._agents or any(name == agent for _, name, _ in self._survey.accusations):
             return np.full((len(self._spots), len(part.features)), np.nan)
-        rows = np.array(self._features[agent])[:, [self._names[agent].index(name) for name in part.features]]
+        features = self._agents[agent]
+        rows = features.values[:, [features.names.index(name) for name in part.features]]
         return np.where((np.isfinite(rows).all(axis=1) & ~part.range.strange(rows))[:, None], rows, np.nan)
 
     def _dug(self, verdict: Verdict, judged: Mask) -> Mask:

@@ -4,8 +4,8 @@ import math
 from pathlib import Path
 
 import numpy as np
-from maps_core.features import Describer
-from maps_core.looks import Look
+from maps_core.features.settling import RunFeatures
+from maps_core.looks import Capture, Look
 from maps_core.model import geometry
 from maps_core.noise import keyed
 from maps_core.rig import Rig, load_rig
@@ -49,14 +49,15 @@ def _day(seed: int, day: str) -> Samples:
     for number, (x, y) in enumerate(spots.tolist()):
         time = looks[-1].time + rig.look_time(math.hypot(x - looks[-1].x, y - looks[-1].y))
         looks.append(Look(number + 1, x, y, time, rig.angles[number % len(rig.angles)]))
-    agents = {}
-    for agent in rig.agents:
-        sensor, describer = ground.sensor(agent), Describer(agent)
-        values = np.full((len(spots), len(describer.names)), math.nan)
-        for row, look in zip(values, looks[1:], strict=True):
-            angle = look.angle or 0.0
-            row[:] = list(describer.describe(look, angle, sensor.read(look, angle)).values()) or math.nan
-        agents[agent.name] = Features(describer.names, values, geometry(agent))
+    features, sensors = RunFeatures(rig.agents), {agent.name: ground.sensor(agent) for agent in rig.agents}
+    for look in looks[1:]:
+        angle = look.angle or 0.0
+        features.add(
+            look, {name: Capture(name, angle, each.read(look, angle)) for name, each in sensors.items()}
+        )
+    agents = {
+        a.name: Features(features.names[a.name], features.values(a.name), geometry(a)) for a in rig.agents
+    }
     return Samples(
         (Path(day),),
         mined.astype(int).astype(str).astype(object),

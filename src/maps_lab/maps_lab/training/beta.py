@@ -1,25 +1,29 @@
 """Trains one agent's β: every candidate learner is cross-validated, and those that help are blended."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
-from maps_core.features import RAW
+from maps_core.features import ANGLE, RAW
+from maps_core.features.background import angle_bin
 from maps_core.features.camera import GROUND
-from maps_core.guard import Grounds, Range
+from maps_core.features.radar import SOIL, SOIL_LOOKS
+from maps_core.guard import MAX_SOILS, Grounds, Range
 from maps_core.learners import Learner, prior, softmax
 from maps_core.local import Local
 from maps_core.stored import Floats, Integers
 
 from maps_lab.evaluation import blocks
-from maps_lab.samples import Features, Mask
+from maps_lab.samples import Features, Mask, Texts
 from maps_lab.training.calibration import calibrate
 from maps_lab.training.learners import Fit, balanced_order
 
 MAX_ROWS = 20_000  # that a learner is fitted to; the commonest classes are thinned first
+_MORE_ROWS = {"boosted": 80_000}  # for a learner that is quick enough, and gains from them
 _CAUTION = 0.2
 _NEGLIGIBLE = 0.1  # of the blend's weight
 _FOREIGN = 4.5  # standard deviations from the trained grounds
+_FOREIGN_SOIL = 3.6  # likewise for a radar; simulated peat lies about 7 from loam, and sand about 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,7 @@ def inputs_of(agent: Features, labels: Integers, kind: str) -> Integers:
     varies = np.ptp(agent.values[agent.present & (labels >= 0)], axis=0) > 1e-20
     if not agent.geometry:
         return np.flatnonzero(varies)
-    varies &= [name not in GROUND for name in agent.names]
+    varies &= [name not in {*GROUND, *SOIL, SOIL_LOOKS} for name in agent.names]
     wanted = varies & [name.startswith(RAW) == (kind == "raw") for name in agent.names]
     every = kind == "all" or (kind == "contrasts" and agent.variants is not None)
     return np.flatnonzero(varies if every or not wanted.any() else wanted)
@@ -53,8 +57,12 @@ def train_beta(
     fits: Mapping[str, Fit],
     seed: int,
     advance: Callable[[], object],
+    soils: Texts,
 ) -> Beta:
-    """`advance` is called once for each learner in each fold, and once more for each at the end."""
+    """`advance` is called once for each learner in each fold, and once more for each at the end.
+
+    `soils` names each row's, or is "" where that is not known.
+    """
     classes, present = labels.max() + 1, agent.present
     known = present & (labels >= 0)
     random = np.random.default_rng(seed)
@@ -62,7 +70,9 @@ def train_beta(
 
     def fit(name: str, rows: Mask) -> tuple[Learner, Floats]:
         """The learner, and the log-odds that it would give with no evidence."""
-        chosen = _thin(np.flatnonzero(rows), labels, MAX_ROWS // copies.shape[1], random)
+        chosen = _thin(
+            np.flatnonzero(rows), labels, _MORE_ROWS.get(name, MAX_ROWS) // copies.shape[1], random
+        )
         features = copies[chosen].reshape(-1, len(inputs))
         learner = fits[name](features, labels[chosen].repeat(copies.shape[1]), int(random.integers(2**31)))
         return learner, np.log(prior(labels[chosen], classes))
@@ -93,7 +103,8 @@ def train_beta(
             learners.append(learner)
             bias -= blend[name] * start
         advance()
-    local = Local(agent.names, _extent(agent, present), inputs, tuple(learners), weights[weights > 0], bias)
+    extent = replace(_extent(agent, present), soils=_soils(agent, soils))
+    local = Local(agent.names, extent, inputs, tuple(learners), weights[weights > 0], bias)
     return Beta(local, held_out, blend, strange)
 
 
@@ -104,17 +115,42 @@ def _copies(agent: Features, columns: Integers) -> Floats:
 
 def _extent(agent: Features, rows: Mask) -> Range:
     low, high = agent.values[rows].min(axis=0), agent.values[rows].max(axis=0)
-    if not (agent.geometry and GROUND.keys() <= set(agent.names)):
+    if soil := _columns(agent, [*SOIL, SOIL_LOOKS]):
+        low[soil] = high[soil] = 0  # these have a check of their own, and no range
+    if not (columns := _columns(agent, GROUND)):
         return Range(low, high)
-    columns = np.array([agent.names.index(name) for name in GROUND])
-    grounds = _copies(agent, columns)[rows].reshape(-1, len(columns))
-    centre = grounds.mean(axis=0)
-    apart = grounds - centre
-    variances, axes = np.linalg.eigh(apart.T @ apart / len(apart) + np.diag(list(GROUND.values())) ** 2)
-    axes /= np.sqrt(variances)
+    grounds = _copies(agent, np.array(columns))[rows].reshape(-1, len(columns))
+    shape = _ellipsoid(grounds, columns, GROUND)
     # Every trained ground lies well inside, even one that is rare among the rest.
-    limit = max(_FOREIGN, 1.2 * np.linalg.norm(apart @ axes, axis=1).max())
-    return Range(low, high, Grounds(columns, centre, axes / limit))
+    limit = max(_FOREIGN, 1.2 * np.linalg.norm((grounds - shape.centre) @ shape.axes, axis=1).max())
+    return Range(low, high, replace(shape, axes=shape.axes / limit))
+
+
+def _soils(agent: Features, names: Texts) -> list[tuple[int, Grounds]]:
+    """An ellipsoid for each soil at each angle. One round several soils would hold those between them too."""
+    if not (columns := _columns(agent, SOIL)):
+        return []
+    values, names = agent.values[agent.present], names[agent.present]
+    angles = values[:, agent.names.index(ANGLE)] if ANGLE in agent.names else np.zeros(len(values))
+    bins = np.array([angle_bin(angle) for angle in angles.tolist()])
+    soils = []
+    for name, key in sorted(set(zip(names, bins.tolist(), strict=True)))[:MAX_SOILS]:
+        shape = _ellipsoid(values[(names == name) & (bins == key)][:, columns], columns, SOIL)
+        soils.append((key, replace(shape, axes=shape.axes / _FOREIGN_SOIL)))
+    return soils
+
+
+def _columns(agent: Features, wanted: Collection[str]) -> list[int]:
+    known = agent.geometry and set(wanted) <= set(agent.names)
+    return [agent.names.index(name) for name in wanted] if known else []
+
+
+def _ellipsoid(points: Floats, columns: list[int], slack: Mapping[str, float]) -> Grounds:
+    """One standard deviation wide, with each feature's `slack` added."""
+    centre = points.mean(axis=0)
+    apart = points - centre
+    variances, axes = np.linalg.eigh(apart.T @ apart / len(apart) + np.diag(list(slack.values())) ** 2)
+    return Grounds(np.array(columns), centre, axes / np.sqrt(variances))
 
 
 def _blend(evidence: Floats, labels: Integers) -> Floats:

@@ -1,5 +1,7 @@
 """Folds for cross-validation, which never part rows that belong together."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from maps_core.errors import UserError, suggest
 from maps_core.sheets import as_seen
@@ -7,6 +9,8 @@ from maps_core.stored import Integers
 from scipy.spatial import KDTree
 
 from maps_lab.samples import Recording, Samples
+from maps_lab.validation.ranges import LEAST_MINES
+from maps_lab.validation.sightings import identify
 
 FOLDS = 5
 _BLOCK = 3  # match radii along the side of a spatial block
@@ -27,7 +31,14 @@ def groups_of(samples: Samples, column: str | None) -> tuple[Integers, str]:
     if not samples.recordings:
         return groups, "rows"
     runs = _runs(samples)
-    whole = len({runs[run.rows[0]] for run in samples.recordings if run.mines}) > 1
+    # A mine that two runs share is held out only if both are. So one ground with enough mines to give an
+    # envelope is parted into blocks, however many days it was recorded on.
+    identities = identify([run.mines for run in samples.recordings])
+    grounds = _grounds(samples, runs, identities)
+    mined = [run.rows[0] for run in samples.recordings if run.mines]
+    if len(set(grounds[mined])) > 1 or len({key for keys in identities for key in keys}) >= LEAST_MINES:
+        runs = grounds
+    whole = len(set(runs[mined])) > 1
     for run in samples.recordings:
         within = 0 if whole else _blocks(run)
         groups[run.rows] = len(groups) + runs[run.rows] + len(groups) * within
@@ -42,6 +53,17 @@ def _runs(samples: Samples) -> Integers:
     """Numbered as they were given. Their ids are random, and would deal equal recordings differently."""
     _, first, which = np.unique(samples.columns["run"], return_index=True, return_inverse=True)
     return _numbered(first[which])
+
+
+def _grounds(samples: Samples, runs: Integers, identities: Sequence[Sequence[str]]) -> Integers:
+    """Each row's run, with runs that share a mine under the number of the first."""
+    grounds, first = runs.copy(), dict[str, int]()
+    for run, keys in zip(samples.recordings, identities, strict=True):
+        for key in keys:
+            pair = grounds[[first.setdefault(key, run.rows[0]), run.rows[0]]]
+            if pair[0] != pair[1]:
+                grounds[grounds == pair.max()] = pair.min()
+    return grounds
 
 
 def _blocks(run: Recording) -> Integers:

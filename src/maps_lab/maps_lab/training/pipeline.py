@@ -22,7 +22,7 @@ from maps_core import __version__, family
 from maps_lab import optimisers
 from maps_lab.evaluation import Evaluation, summarise
 from maps_lab.progress import progress
-from maps_lab.samples import Features, Samples
+from maps_lab.samples import Features, Samples, Texts
 from maps_lab.surveys import SurveyMaps
 from maps_lab.training import learners, rules, threshold
 from maps_lab.training.alpha import train_aims, wanted_aims
@@ -31,6 +31,8 @@ from maps_lab.training.evolved import OPTIMISER
 from maps_lab.training.folds import deal, groups_of
 from maps_lab.training.rules import fuzzy
 from maps_lab.training.threshold import Costs
+from maps_lab.validation.record import validate
+from maps_lab.validation.sightings import HeldOut
 from maps_lab.workers import Workers
 
 _WORTH_WORKERS = 100_000  # rows × fits; less is done before other processes have started
@@ -74,6 +76,7 @@ class Trained:
     fused: Floats  # (rows, classes), held out
     groups: Integers
     folds: Integers
+    advice: tuple[str, ...] = ()  # what it would take to widen the envelope, or to have one
 
 
 @contextmanager
@@ -137,7 +140,12 @@ def train(samples: Samples, recipe: Recipe, *, quiet: bool = False, jobs: int | 
         "validation": validation.plain(),
     } | ({"aims": aims.errors} if aims.errors else {})
     stored = parse_model(replace(model, training=record).text(), Path("model"))
-    return Trained(stored, validation, opinions, fused, groups, folds)
+    if classes != MINE_CLASSES:
+        return Trained(stored, validation, opinions, fused, groups, folds)
+    by_rows = groups.max() + 1 == len(groups)
+    scored = HeldOut(samples, opinions, held_out, folds, maps, by_rows)
+    stored, advice = validate(stored, scored, validation.fused.auc)
+    return Trained(stored, validation, opinions, fused, groups, folds, advice)
 
 
 def _betas(
@@ -153,7 +161,7 @@ def _betas(
     ):
         # Only a fit in this process can move the bar.
         for number, beta in workers.map(
-            partial(_beta, labels, folds, recipe, advance if alone else None), agents
+            partial(_beta, labels, folds, samples.column("soil"), recipe, advance if alone else None), agents
         ):
             done[number] = beta
             if not alone:
@@ -163,13 +171,18 @@ def _betas(
 
 @_steadily()
 def _beta(
-    labels: Integers, folds: Integers, recipe: Recipe, advance: Callable[[], object] | None, agent: Features
+    labels: Integers,
+    folds: Integers,
+    soils: Texts,
+    recipe: Recipe,
+    advance: Callable[[], object] | None,
+    agent: Features,
 ) -> Beta:
     fits, inputs = (
         {name: learners.named(name) for name in recipe.beta},
         inputs_of(agent, labels, recipe.features),
     )
-    return train_beta(agent, inputs, labels, folds, fits, recipe.seed, advance or (lambda: None))
+    return train_beta(agent, inputs, labels, folds, fits, recipe.seed, advance or (lambda: None), soils)
 
 
 def classes_of(samples: Samples) -> tuple[str, ...]:

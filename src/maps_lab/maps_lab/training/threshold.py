@@ -33,7 +33,8 @@ def for_maps(maps: SurveyMaps, costs: Costs) -> float:
     The least of the counted cost lies just under one of the few weakest mines, and moves with it. A logistic
     curve through all the peaks estimates the same point from far more of them.
     """
-    tallies = np.array([(t.found, t.false_alarms) for t in map(maps.tally, expit(_PEAK_LOG_ODDS))])
+    counted = (maps.tally(level, repeats=False) for level in expit(_PEAK_LOG_ODDS))
+    tallies = np.array([(tally.found, tally.false_alarms) for tally in counted])
     mines, alarms = np.maximum(tallies[:-1] - tallies[1:], 0).T
     design = np.column_stack([np.ones(len(mines)), _PEAK_LOG_ODDS[:-1] + _STEP / 2])
 

@@ -1,0 +1,147 @@
+"""Whether the demo model's envelope is true: where mines under healed soil end up on the map. Simulated.
+
+Each plot has a mine in a corner, one on an edge and two inside. Both plans survey the same plots.
+"""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from maps_core.clearance import clearance_of
+from maps_core.envelope import MineRange
+from maps_core.hazard_map import State
+from maps_core.noise import keyed
+from maps_sim.ground import SimulatedGround
+from maps_sim.terrain import MineEntry, Terrain
+
+from benchmarks.bench import Bench
+from benchmarks.page import Row, Table, at_most, target
+from benchmarks.surveying import RANDOM, RIG, demo_model, walk_over
+from maps_core import settings
+
+PLANS = ("raster", "adaptive")
+PLACES = ("corner", "edge", "inside", "inside")
+_GAP = 0.1  # m between two mines' rims
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What to draw mines from. Lengths are metres."""
+
+    kind: str
+    diameters: tuple[float, float]
+    depths: tuple[float, float]
+
+
+NAMED = {
+    "112 mm plastic, at 0.10 m": Kind("plastic", (0.112, 0.112), (0.1, 0.1)),
+    "112 mm plastic, at 0.13 m": Kind("plastic", (0.112, 0.112), (0.13, 0.13)),
+    "112 mm plastic, flush": Kind("plastic", (0.112, 0.112), (0, 0)),
+    "320 mm plastic, to 0.15 m": Kind("plastic", (0.32, 0.32), (0, 0.15)),
+    "56 mm plastic, to 0.05 m": Kind("plastic", (0.056, 0.056), (0, 0.05)),
+    "56 mm metal, to 0.05 m": Kind("metal", (0.056, 0.056), (0, 0.05)),
+    "112 mm plastic, at 0.16 to 0.20 m": Kind("plastic", (0.112, 0.112), (0.16, 0.2)),
+    "320 mm plastic, at 0.22 to 0.30 m": Kind("plastic", (0.32, 0.32), (0.22, 0.3)),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    source: int  # which of the kinds it was drawn from
+    place: str
+    plan: str
+    claimed: bool  # by the envelope that its map states, if that clears anything
+    state: State  # of the cell over its middle
+
+
+def draw_mines(kinds: Sequence[Kind], seed: int) -> list[tuple[int, str, MineEntry]]:
+    random, plot = keyed(seed, "envelope"), RIG.plot
+    mines: list[tuple[int, str, MineEntry]] = []
+    for place in PLACES:
+        kind = kinds[source := int(random.integers(len(kinds)))]
+        # Small mines are the harder ones, and a logarithmic draw gives them more weight.
+        radius, depth = math.exp(random.uniform(*np.log(kind.diameters))) / 2, random.uniform(*kind.depths)
+        for _ in range(200):
+            spot = random.random(2)
+            for axis in {"corner": [0, 1], "edge": [random.integers(2)], "inside": []}[place]:
+                spot[axis] = abs(random.integers(2) - 0.03 * random.random())
+            x, y = (spot * (plot.width, plot.length)).tolist()
+            if all(math.hypot(x - m.x, y - m.y) >= radius + m.radius[0] + _GAP for *_, m in mines):  # type: ignore[operator]
+                shape = {"radius": (radius,), "depth": (depth,), "healed": (1.0,), "tilt_deg": (-10.0, 10.0)}
+                mines.append((source, place, MineEntry(x=x, y=y, kind=(kind.kind,), **shape)))  # type: ignore[arg-type]
+                break
+    return mines
+
+
+def on_plot(kinds: Sequence[Kind], seed: int) -> list[Case]:
+    drawn = draw_mines(kinds, seed)
+    terrain = dataclasses.replace(settings.load(Terrain, RANDOM), mines=tuple(mine for *_, mine in drawn))
+    ground, cases = SimulatedGround(terrain, RIG.plot, seed), []
+    for plan in PLANS:
+        hazard = walk_over(ground, seed, plan).map
+        states, envelope = hazard.states(), hazard.envelope or hazard.clearance.envelope
+        for (source, place, _), mine in zip(drawn, ground.mines, strict=True):
+            claimed = any(each.holds(mine.kind, 2 * mine.radius, mine.depth or 0) for each in envelope)
+            cases.append(Case(source, place, plan, claimed, State(states[RIG.plot.cell(mine.x, mine.y)])))
+    return cases
+
+
+def survey_all(bench: Bench, kinds: Sequence[Kind], seeds: range) -> list[Case]:
+    return [case for cases in bench.each(partial(on_plot, kinds), seeds) for case in cases]
+
+
+def counts(cases: Sequence[Case], plan: str) -> tuple[int, int, int]:
+    """Mines, those in hazard cells, and those in no_detection cells."""
+    states = [case.state for case in cases if case.plan == plan]
+    return len(states), states.count(State.HAZARD), states.count(State.NO_DETECTION)
+
+
+def inside_row(title: str, cases: Sequence[Case], plan: str) -> Row:
+    mines, found, cleared = counts(cases, plan)
+    share = 100 * cleared / max(mines, 1)
+    return f"`{plan}`, {title}", mines, found, f"{cleared} ({share:.1f} %)", at_most(share, 2, "%")
+
+
+def named_row(title: str, kind: Kind, cases: Sequence[Case], envelope: Sequence[MineRange]) -> Row:
+    held = any(each.holds(kind.kind, kind.diameters[0], kind.depths[1]) for each in envelope)
+    wanted = "plastic" in title and " at 0.16" not in title and " at 0.22" not in title
+    cells = ["{1} of {0}, and {2} cleared".format(*counts(cases, plan)) for plan in PLANS]
+    return title, "yes" if held else "no", *cells, target("in the envelope", held) if wanted else ""
+
+
+def measure(bench: Bench) -> Iterator[Table]:
+    envelope = clearance_of(RIG, demo_model()).envelope
+    yield Table(
+        ["The demo model's envelope", "Diameter (mm)", "To a depth of (m)", "Held-out mines found", "Bound"],
+        [
+            (
+                each.kinds[0],
+                f"{1000 * each.min_diameter:g} to {1000 * each.max_diameter:g}",
+                each.max_depth,
+                f"{each.found} of {each.mines}",
+                f"{each.bound:.2f}",
+            )
+            for each in envelope
+        ],
+    )
+    kinds = [Kind(r.kinds[0], (r.min_diameter, r.max_diameter), (0, r.max_depth)) for r in envelope]
+    cases = [case for case in survey_all(bench, kinds, bench.seeds(3_000_000, 200)) if case.claimed]
+    groups = {"anywhere": cases} | {
+        title: [case for case in cases if case.place == place]
+        for title, place in (("in corners", "corner"), ("on edges", "edge"))
+    }
+    yield Table(
+        ["Inside the envelope", "Mines", "In `hazard` cells", "In `no_detection` cells", "Target"],
+        [inside_row(title, some, plan) for plan in PLANS for title, some in groups.items()],
+    )
+    cases = survey_all(bench, list(NAMED.values()), bench.seeds(3_100_000, 100))
+    yield Table(
+        ["Mine", "In the envelope", "Found by the raster", "Found by the adaptive plan", "Target"],
+        [
+            named_row(title, kind, [case for case in cases if case.source == number], envelope)
+            for number, (title, kind) in enumerate(NAMED.items())
+        ],
+    )

@@ -1,0 +1,49 @@
+"""A closed look, as it would have come out with what was learnt after it."""
+
+import dataclasses
+from collections.abc import Callable, Collection, Mapping
+
+from maps_core.consensus.gathering import leaning
+from maps_core.looks import Decision, Opinion, Outcome, Probabilities
+from maps_core.rig import Rig
+
+Fuse = Callable[[Mapping[str, Probabilities]], Probabilities]
+
+
+def revise(
+    outcome: Outcome,
+    revisions: Mapping[str, Opinion],
+    suspects: Collection[str],
+    rig: Rig,
+    threshold: float,
+    fuse: Fuse,
+) -> Outcome:
+    """With agents' `revisions` in place of their opinions, and none from the `suspects`.
+
+    Each Ω is fused again. The agreed class follows from it, unless the agents had failed to reach each other.
+    """
+    look = dataclasses.replace(outcome.look, suspects=tuple(sorted({*outcome.look.suspects, *suspects})))
+    opinions = {name: revisions.get(name, opinion) for name, opinion in outcome.opinions.items()}
+    trusted = {name for name, opinion in opinions.items() if opinion.valid and name not in look.suspects}
+    failed = outcome.verdict is None and look.final and any(d.used for d in outcome.decisions.values())
+    can_agree = 2 * len(opinions) > len(rig.names) and not failed
+    decisions = {}
+    for name, decision in outcome.decisions.items():
+        used = tuple(sorted(trusted & {*decision.used, *revisions}))
+        if not (fused := fuse({agent: opinions[agent].probabilities for agent in used})):
+            decisions[name] = Decision(name)
+            continue
+        lead = leaning(fused, sum(opinions[agent].looks for agent in used), threshold)
+        sure = look.final or lead.margin >= rig.margin * len(used)
+        decisions[name] = Decision(name, fused, used, lead.margin, lead.best if sure and can_agree else None)
+    return Outcome(look, opinions, decisions)
+
+
+def compact(outcome: Outcome) -> Outcome:
+    """Only what the map needs: no vitals or revisions, and each distinct decision once."""
+    opinions = {
+        name: dataclasses.replace(opinion, vitals=(), revisions=())
+        for name, opinion in outcome.opinions.items()
+    }
+    distinct = {(d.probabilities, d.used, d.verdict): d for _, d in sorted(outcome.decisions.items())}
+    return Outcome(outcome.look, opinions, {decision.agent: decision for decision in distinct.values()})
