@@ -29,6 +29,7 @@ PROGRAMS = {
 }
 SMALLER = {
     "1_000_000": "2_000",
+    "$(seq 1 20)": "$(seq 1 16)",
     "seq 1000001 1000060": "seq 1 2",
     "seq 1000061 1000480": "seq 3 3",
     "--data DATA": "--quick commands",
@@ -84,7 +85,8 @@ def compared_under_liars(sweep):
 OUTCOMES = {
     "README.md": lambda clone: found_every_mine(*clone.glob("runs/demo-*")),
     "docs/own-rig.md": lambda clone: all(
-        found_every_mine(clone / "runs" / n) for n in ("survey", "second-opinion")
+        found_every_mine(run := clone / "runs" / n) and "no_detection" in (run / "map.csv").read_text()
+        for n in ("survey", "second-opinion")
     ),
     "docs/own-strategy.md": lambda clone: compared_under_liars(clone / "runs/sweep-lawn"),
 }

@@ -27,6 +27,7 @@ MAX_BYTES = 64_000_000
 MAX_CLASSES = 100
 MINE_CLASSES = ("0", "1")
 _ANGLE_SLACK = math.radians(5)
+_DECIDING = ("classes", "threshold", "settling", "fusion", "agents")  # the keys of `Model._deciding`
 _GEOMETRY = {
     "camera": ("band", "footprint", "pixels"),
     "thermometer": ("footprint",),
@@ -208,7 +209,7 @@ def _restore(stored: Stored, path: Path) -> Model:
     agents = {part.get("name", str): part for part in parts}
     if len(agents) < len(parts):
         raise stored.error("agents", "two have the same name")
-    return Model(
+    model = Model(
         classes,
         stored.get("simulated", bool),
         stored.number("threshold", 0, 1),
@@ -229,3 +230,6 @@ def _restore(stored: Stored, path: Path) -> Model:
         else (),
         envelope.restore(stored.part("validation"), agents) if "validation" in stored.content else None,
     )
+    # Of the file's own words, so that it stays the same if a later MAPS writes a part in another way.
+    vars(model)["behaviour"] = _digest({key: stored.content.get(key) for key in _DECIDING})
+    return model

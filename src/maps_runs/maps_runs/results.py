@@ -34,7 +34,7 @@ def write_results(run: Run, survey: Survey) -> Summary:
     hazard, survey_time = survey.map, survey.last.time
     plot, snapshot, envelope, clearance = run.rig.plot, hazard.snapshot(), hazard.envelope, hazard.clearance
     bases = np.select([hazard.looks > 0, hazard.inferred() > 0], ["direct", "inferred"], "none")
-    claim = "; ".join(each.brief() for each in envelope)
+    claim = "; ".join(each.brief() for each in envelope) or "none"
     write_sheet(
         run.folder / "map.csv",
         [
@@ -53,7 +53,7 @@ def write_results(run: Run, survey: Survey) -> Summary:
                 *(x, y, State(snapshot.states[row, column]).name.lower(), snapshot.scores[row, column]),
                 *(hazard.looks[row, column], bases[row, column], hazard.reason(row, column)),
                 *(local[row, column] for local in hazard.local.values()),
-                claim if snapshot.states[row, column] == State.NO_DETECTION else "",
+                claim if (row, column) == (0, 0) else "",
             ]
             for row, y in enumerate(plot.ys)
             for column, x in enumerate(plot.xs)

@@ -53,7 +53,7 @@ def validate(
         envelopes, shortfall, hints = _envelopes(model, scored, mines)
     rigs = [each.rig for looks in mines for each in looks if each.rig]
     record = Validation(
-        model.behaviour,
+        replace(model).behaviour,  # as it will be written, not as it was read
         envelopes,
         shortfall,
         tuple(sorted({each.soil for looks in mines for each in looks} - {""})),
