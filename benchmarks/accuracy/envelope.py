@@ -34,14 +34,15 @@ class Kind:
     kind: str
     diameters: tuple[float, float]
     depths: tuple[float, float]
+    wanted: bool = False  # in the envelope
 
 
 NAMED = {
-    "112 mm plastic, at 0.10 m": Kind("plastic", (0.112, 0.112), (0.1, 0.1)),
-    "112 mm plastic, at 0.13 m": Kind("plastic", (0.112, 0.112), (0.13, 0.13)),
-    "112 mm plastic, flush": Kind("plastic", (0.112, 0.112), (0, 0)),
-    "320 mm plastic, to 0.15 m": Kind("plastic", (0.32, 0.32), (0, 0.15)),
-    "56 mm plastic, to 0.05 m": Kind("plastic", (0.056, 0.056), (0, 0.05)),
+    "112 mm plastic, at 0.10 m": Kind("plastic", (0.112, 0.112), (0.1, 0.1), wanted=True),
+    "112 mm plastic, at 0.13 m": Kind("plastic", (0.112, 0.112), (0.13, 0.13), wanted=True),
+    "112 mm plastic, flush": Kind("plastic", (0.112, 0.112), (0, 0), wanted=True),
+    "320 mm plastic, to 0.15 m": Kind("plastic", (0.32, 0.32), (0, 0.15), wanted=True),
+    "56 mm plastic, to 0.05 m": Kind("plastic", (0.056, 0.056), (0, 0.05), wanted=True),
     "56 mm metal, to 0.05 m": Kind("metal", (0.056, 0.056), (0, 0.05)),
     "112 mm plastic, at 0.16 to 0.20 m": Kind("plastic", (0.112, 0.112), (0.16, 0.2)),
     "320 mm plastic, at 0.22 to 0.30 m": Kind("plastic", (0.32, 0.32), (0.22, 0.3)),
@@ -69,9 +70,17 @@ def draw_mines(kinds: Sequence[Kind], seed: int) -> list[tuple[int, str, MineEnt
             for axis in {"corner": [0, 1], "edge": [random.integers(2)], "inside": []}[place]:
                 spot[axis] = abs(random.integers(2) - 0.03 * random.random())
             x, y = (spot * (plot.width, plot.length)).tolist()
-            if all(math.hypot(x - m.x, y - m.y) >= radius + m.radius[0] + _GAP for *_, m in mines):  # type: ignore[operator]
-                shape = {"radius": (radius,), "depth": (depth,), "healed": (1.0,), "tilt_deg": (-10.0, 10.0)}
-                mines.append((source, place, MineEntry(x=x, y=y, kind=(kind.kind,), **shape)))  # type: ignore[arg-type]
+            if all(math.dist((x, y), (m.x or 0, m.y or 0)) >= radius + m.radius[0] + _GAP for *_, m in mines):
+                entry = MineEntry(
+                    x=x,
+                    y=y,
+                    kind=(kind.kind,),
+                    radius=(radius,),
+                    depth=(depth,),
+                    healed=(1,),
+                    tilt_deg=(-10, 10),
+                )
+                mines.append((source, place, entry))
                 break
     return mines
 
@@ -107,9 +116,8 @@ def inside_row(title: str, cases: Sequence[Case], plan: str) -> Row:
 
 def named_row(title: str, kind: Kind, cases: Sequence[Case], envelope: Sequence[MineRange]) -> Row:
     held = any(each.holds(kind.kind, kind.diameters[0], kind.depths[1]) for each in envelope)
-    wanted = "plastic" in title and " at 0.16" not in title and " at 0.22" not in title
     cells = ["{1} of {0}, and {2} cleared".format(*counts(cases, plan)) for plan in PLANS]
-    return title, "yes" if held else "no", *cells, target("in the envelope", held) if wanted else ""
+    return title, "yes" if held else "no", *cells, target("in the envelope", held) if kind.wanted else ""
 
 
 def measure(bench: Bench) -> Iterator[Table]:

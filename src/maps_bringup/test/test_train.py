@@ -254,10 +254,12 @@ def test_a_model_from_runs_judges_live_exactly_as_it_does_offline(call, recorded
     assert (offline["pd"], offline["false_alarms"]) == (live["pd"], live["false_alarms"])
 
     expected = opine(load_model(Path("m.json")), read_inputs([Path("live")]))[:, :, MINE]
-    heard = [
-        [s.outcome.opinions[n].probabilities[MINE] for n in ("uv", "gpr")]
-        for s in open_run(Path("live")).samples()
-    ]
+    latest = {}
+    for sample in open_run(Path("live")).samples():
+        for name, opinion in sample.outcome.opinions.items():
+            for number, each in (*opinion.revisions, (sample.outcome.look.sample, opinion)):
+                latest.setdefault(number, {})[name] = each
+    heard = [[opinions[name].probabilities[MINE] for name in ("uv", "gpr")] for opinions in latest.values()]
     assert np.array(heard) == pytest.approx(expected, abs=1e-6)
 
 
@@ -320,7 +322,9 @@ def test_the_demos_model_calls_no_cell_of_a_far_soil_clear_and_says_why(call, gr
     )
     cells = list(csv.DictReader(Path(run["map"]).read_text(encoding="utf-8-sig").splitlines()))
     assert {"unsurveyed"} <= {cell["state"] for cell in cells} <= {"unsurveyed", "hazard"}
-    assert all("far outside the trained range" in cell["reason"] for cell in cells)
+    reasons = [cell["reason"] for cell in cells if cell["state"] == "unsurveyed"]
+    assert all("far outside the trained range" in each or "soil is unlike" in each for each in reasons)
+    assert not run["anomalies"]
 
 
 def test_a_sensor_of_the_users_own_is_recorded_learned_and_finds_mines_alone(call):
@@ -335,7 +339,8 @@ def test_a_sensor_of_the_users_own_is_recorded_learned_and_finds_mines_alone(cal
     assert call("train", "1", "2", *QUICK, "--out", "m.json")["cv_auc"] > 0.95
     Path("ground.yaml").write_text("mines: [{x: 0.2, y: 0.8, kind: metal, radius: 0.06, depth: 0.05}]")
     found = call(*survey, "--seed", 3, "--model", "m.json", "--out", "run")
-    assert (found["pd"], found["false_alarms"], found["unsurveyed"]) == (1, 0, 0)
+    assert (found["pd"], found["false_alarms"], found["envelope"]) == (1, 0, [])
+    assert "held out" in found["not_cleared"]
 
 
 def test_a_real_mine_is_found_by_a_model_that_never_saw_its_flight(call, real_data):
@@ -349,5 +354,7 @@ def test_a_real_mine_is_found_by_a_model_that_never_saw_its_flight(call, real_da
     summary = call(
         "simulate", "--rig", rig, "--ground", ground, "--model", "m.json", "--truth", truth, "--out", "run"
     )
-    assert (summary["pd"], summary["unsurveyed"]) == (1, 0)
+    assert (summary["pd"], summary["envelope"]) == (1, [])
+    assert "does not know its sensors" in summary["not_cleared"]
+    assert "no_detection" not in Path(summary["map"]).read_text(encoding="utf-8-sig")
     assert summary["false_alarms"] <= 1

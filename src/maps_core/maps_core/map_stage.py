@@ -37,9 +37,9 @@ def suspect(fused: NDArray[np.float64], plot: Plot, threshold: float) -> NDArray
     """
     known, square = np.nan_to_num(fused, nan=-1.0), np.ones((3, 3), np.uint8)
     alarms = (known >= threshold).astype(np.uint8)
-    summits = alarms * (known >= cv2.dilate(known, square))
+    summits = (known >= np.maximum(cv2.dilate(known, square), threshold)).astype(np.uint8)
     around = cv2.dilate(summits, _disc(_UNCERTAINTY * plot.match_radius / plot.step))
-    return np.asarray(around | cv2.morphologyEx(alarms, cv2.MORPH_CLOSE, square), bool)
+    return np.logical_or(around, cv2.morphologyEx(alarms, cv2.MORPH_CLOSE, square))
 
 
 def peaks(fused: NDArray[np.float64], plot: Plot, threshold: float, least: float = 0.0) -> list[Peak]:

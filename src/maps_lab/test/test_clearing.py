@@ -162,7 +162,8 @@ def test_a_suspect_stays_one_over_a_resume_and_the_record_gives_the_live_map(vic
     rehearsal = Rehearsal(dataclasses.replace(RIG, plot=Plot(0.67, 0.6)), RANDOM, 11)
     rehearsal.sensors[victim] = Faulty(rehearsal.sensors[victim], fault, 90)
     first, resumed = rehearsal.survey(), rehearsal.survey()
-    assert count(resumed, State.UNSURVEYED) >= count(first, State.UNSURVEYED) > 50
+    assert count(first, State.UNSURVEYED) > 50
+    assert count(resumed, State.NO_DETECTION) <= count(first, State.NO_DETECTION)
     assert resumed.watch.suspects.keys() == {victim}
     assert (rehearsal.rebuilt().map.states() == resumed.map.states()).all()
 

@@ -12,7 +12,7 @@ class Peaks:
     mines: np.ndarray
     alarms: np.ndarray
 
-    def tally(self, threshold):
+    def tally(self, threshold, repeats=True):
         return Tally(len(self.mines), (self.mines >= threshold).sum(), (self.alarms >= threshold).sum(), 1.0)
 
 
