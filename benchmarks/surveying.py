@@ -54,14 +54,14 @@ def survey(
     ground = load_ground(terrain, rig, seed, weather)
     walk = walk_over(ground, seed, plan, rig)
     snapshot = walk.map.snapshot()
-    score = assess(snapshot, ground.mines or (), RIG.plot)
+    score = assess(snapshot, ground.mines or (), rig.plot)
     return Counts(
         walk.last.sample,
         walk.last.time,
         len(score.mines),
         score.found,
         score.false_alarms,
-        sum(snapshot.states[RIG.plot.cell(m.x, m.y)] == State.NO_DETECTION for m in score.mines),
+        sum(snapshot.states[rig.plot.cell(m.x, m.y)] == State.NO_DETECTION for m in score.mines),
         int(np.sum(snapshot.states == State.NO_DETECTION)),
         int(np.sum(snapshot.states == State.UNSURVEYED)),
         len(walk.accusations),

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from maps_core.clearance import Clearance
 from maps_core.consensus.gathering import leaning
-from maps_core.looks import FOREIGN_SOIL, MINE, Decision, Outcome
+from maps_core.looks import FOREIGN_SOIL, MINE, Decision, Opinion, Outcome
 from maps_core.rig import Rig
 
 UNDECIDED = "the agents reached no decision"
@@ -32,7 +32,7 @@ class CellResult:
     quiet_around: bool  # that it needs no closer look,
     clears_around: bool  # that it has earned no_detection too,
     alarms_around: bool  # or that it is a hazard
-    anomalies: Mapping[str, str]  # by agent: how its reading here was too strong to judge
+    anomalies: Mapping[str, Opinion]  # by agent, of readings beyond the trained range
     foreign: bool  # the radar took the soil for another
 
 
@@ -46,6 +46,7 @@ def judge_cell(outcomes: Sequence[Outcome], rig: Rig, threshold: float, clearanc
             if opinion.probabilities:
                 local[name] = max(local.get(name, 0.0), opinion.probabilities[MINE])
     anomalies = _anomalies(outcomes)
+    unjudged = (f"{name}: {each.reason}" for name, each in anomalies.items() if not each.probabilities)
     alarmed = fused >= threshold or bool(anomalies)
     # A raster's looks are final, and speak only for their own cells.
     sparse = [each for each in standing if each.look.angle is None and not each.look.final]
@@ -53,7 +54,7 @@ def judge_cell(outcomes: Sequence[Outcome], rig: Rig, threshold: float, clearanc
     return CellResult(
         fused,
         local,
-        objection(standing, rig, threshold, clearance) or next(iter(anomalies.values()), ""),
+        objection(standing, rig, threshold, clearance) or next(unjudged, ""),
         not alarmed and Finding.CLEAR in findings,
         not alarmed and any(not objection([each], rig, threshold, clearance, sparse=True) for each in sparse),
         Finding.MINE in findings,
@@ -97,7 +98,8 @@ def finding(outcome: Outcome, rig: Rig, threshold: float) -> Finding:
     wide = leaning(whole.probabilities, looks, threshold).margin >= rig.margin * len(whole.used)
     if any(score >= threshold for score in _scores(outcome, threshold)):
         return Finding.MINE if wide and outcome.verdict == MINE else Finding.ALARM
-    return Finding.CLEAR if wide and outcome.verdict is not None else Finding.UNSURE
+    usual = not any(opinion.anomalous for name, opinion in outcome.opinions.items() if name in whole.used)
+    return Finding.CLEAR if wide and usual and outcome.verdict is not None else Finding.UNSURE
 
 
 def _first_angle(outcome: Outcome, rig: Rig) -> bool:
@@ -152,12 +154,12 @@ def _missing(outcome: Outcome, team: frozenset[str]) -> str:
     return "no agent heard every opinion in time"
 
 
-def _anomalies(outcomes: Sequence[Outcome]) -> dict[str, str]:
-    """One stands until its agent judges the spot from that angle."""
+def _anomalies(outcomes: Sequence[Outcome]) -> dict[str, Opinion]:
+    """One stands until its agent has a usual reading of the spot from that angle."""
     latest = {
         (name, outcome.look.angle): opinion
         for outcome in outcomes
         for name, opinion in outcome.opinions.items()
         if (opinion.anomalous or opinion.probabilities) and name not in outcome.look.suspects
     }
-    return {name: f"{name}: {opinion.reason}" for (name, _), opinion in latest.items() if opinion.anomalous}
+    return {name: opinion for (name, _), opinion in latest.items() if opinion.anomalous}

@@ -12,6 +12,7 @@ from maps_core.features.radar import SOIL_LOOKS
 from maps_core.stored import Floats, Integers, Plain, Stored
 
 FAR = 0.8  # widths of the trained range, beyond either end of it
+UNUSUAL = 0.2  # likewise; such a reading is judged, but as if it lay at the end of the range
 MAX_SOILS = 2000  # of soils times angles
 
 
@@ -79,9 +80,18 @@ class Range:
                 "the ground is far outside the trained range: its brightness, contrast and hues together are "
                 f"{self.grounds.distance(row):.1f} times as far from the trained soils as is allowed"
             )
-        worst = int(excess.argmax())
+        return self._words(int(excess.argmax()), row, names, "far outside")
+
+    def remark(self, row: Floats, names: Sequence[str], inputs: Integers) -> str:
+        """What is unusual among the learners' `inputs` of a row that can be judged, or ""."""
+        excess = self.excess(row)[inputs]
         return (
-            f"the reading is far outside the trained range: {names[worst]} is {row[worst]:.3g}, "
+            self._words(int(inputs[excess.argmax()]), row, names, "outside") if excess.max() > UNUSUAL else ""
+        )
+
+    def _words(self, worst: int, row: Floats, names: Sequence[str], where: str) -> str:
+        return (
+            f"the reading is {where} the trained range: {names[worst]} is {row[worst]:.3g}, "
             f"and was {self.low[worst]:.3g} to {self.high[worst]:.3g} in training"
         )
 

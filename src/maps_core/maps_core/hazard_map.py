@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maps_core import map_stage
+from maps_core.anomalies import to_dig
 from maps_core.cell import UNDECIDED, CellResult, judge_cell
 from maps_core.clearance import NO_MODEL, Clearance, sparse_envelope, sparse_problem
 from maps_core.cover import Cell, Cover, alone, reach
 from maps_core.envelope import Envelope
-from maps_core.looks import FOREIGN_SOIL, Outcome
+from maps_core.looks import FOREIGN_SOIL, Opinion, Outcome
 from maps_core.map_stage import Peak
 from maps_core.rig import Rig
 
-_WIDEST_ANOMALY = 0.45  # m, beside the sensor's footprint; no mine is wider
 _FOREIGN_SHARE = 0.2  # of the cells looked at
 
 
@@ -58,7 +58,7 @@ class HazardMap:
         self._outcomes: defaultdict[Cell, dict[int, Outcome]] = defaultdict(dict)  # by sample
         self._objections: dict[Cell, str] = {}
         self._earned = np.zeros(shape, bool)
-        self._anomalies: dict[Cell, Mapping[str, str]] = {}
+        self._anomalies: dict[Cell, Mapping[str, Opinion]] = {}
         self._foreign: set[Cell] = set()
         self._quiet, self._clear, self._mined = Cover(rig), Cover(rig), Cover(rig)
         self._infers = not sparse_problem(rig, clearance.envelope)
@@ -148,9 +148,9 @@ class HazardMap:
         detections = [peak for peak in candidates if peak.score >= self.threshold]
         local = self._local_anomalies()
         anomalies = {
-            peak: "; ".join(self._anomalies[cell].values())
+            peak: "; ".join(f"{name}: {each.reason}" for name, each in self._anomalies[cell].items())
             for peak in detections
-            if local[cell := self.rig.plot.cell(peak.x, peak.y)]
+            if local[cell := self.rig.plot.cell(peak.x, peak.y)] and not self.fused[cell] >= self.threshold
         }
         return Snapshot(self.states(), self.scores(), candidates, detections, anomalies)
 
@@ -172,17 +172,15 @@ class HazardMap:
         (self._foreign.add if result.foreign else self._foreign.discard)(cell)
 
     def _local_anomalies(self) -> NDArray[np.bool_]:
-        """Patches that could be one object. A wider one, or most of the run, is the sensor or the ground."""
         local = np.zeros(self.looks.shape, bool)
         for agent in self.rig.agents:
-            cells = [cell for cell, agents in self._anomalies.items() if agent.name in agents]
-            if not cells or len(cells) > np.isfinite(self.local[agent.name]).sum():
-                continue
-            strange = np.zeros(local.shape, np.uint8)
-            strange[tuple(np.transpose(cells))] = 1
-            _, patches, boxes, _ = cv2.connectedComponentsWithStats(strange)
-            widths = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * self.rig.plot.step
-            local |= (strange > 0) & (widths <= _WIDEST_ANOMALY + agent.footprint)[patches]
+            opinions = {
+                cell: each[agent.name] for cell, each in self._anomalies.items() if agent.name in each
+            }
+            if opinions:
+                local |= to_dig(
+                    opinions, np.isfinite(self.local[agent.name]), agent.footprint, self.rig.plot.step
+                )
         return local
 
     def _filled(self) -> NDArray[np.float64]:

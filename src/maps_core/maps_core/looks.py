@@ -60,7 +60,7 @@ class Opinion:
     looks: int = 1  # at this spot, which the probabilities accumulate
     vitals: tuple[float, ...] = ()  # how the sensor is behaving, from which its health is judged
     caveat: str = ""  # why the probabilities may raise an alarm, but cannot help to clear ground
-    anomalous: bool = False  # absent since the reading is too strong to judge, though the ground is familiar
+    anomalous: bool = False  # the reading is beyond the trained range, as `reason` says, on familiar ground
     provisional: bool = False  # the background has not settled, and a revision will follow when it has
     revisions: tuple[tuple[int, "Opinion"], ...] = ()  # to replace its opinions of these earlier samples
 

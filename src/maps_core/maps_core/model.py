@@ -71,9 +71,12 @@ class Model:
         foreign = part.range.foreign(row, features)
         if reason := part.objection(row):
             return Opinion(agent, reason=reason, anomalous=not foreign)
-        return Opinion(
-            agent, tuple(part.probabilities(row[None])[0].tolist()), caveat=FOREIGN_SOIL if foreign else ""
-        )
+        probabilities = tuple(part.probabilities(row[None])[0].tolist())
+        if foreign:
+            return Opinion(agent, probabilities, caveat=FOREIGN_SOIL)
+        # A model with no validation clears nothing, so its doubts need no dig.
+        remark = part.range.remark(row, part.features, part.inputs) if self.validation else ""
+        return Opinion(agent, probabilities, remark, anomalous=bool(remark))
 
     def fuse(self, opinions: Mapping[str, Probabilities]) -> Probabilities:
         """Ω, over the model's agents that have an opinion. Empty if none has, or no fuzzy rule fires."""

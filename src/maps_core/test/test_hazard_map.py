@@ -149,6 +149,16 @@ def test_a_reading_that_is_too_strong_only_here_is_an_anomaly_to_dig(radius, lis
     assert list(snapshot.anomalies.values()) == ["b: the echo is too strong"] * listed
 
 
+@pytest.mark.parametrize(("cells", "listed"), [(2, False), (3, True), (20, False)])
+def test_a_patch_of_readings_just_beyond_the_trained_range_is_an_anomaly_too(cells, listed):
+    unusual = Opinion("b", (0.99, 0.01), "the echo is strong", anomalous=True)
+    spots = [Look(1, x, y) for x in RIG.plot.xs for y in RIG.plot.ys]
+    outcomes = [saying(look, 0.01, "abc", b=unusual) for look in spots[:cells]]
+    hazard = mapped(*outcomes, *(outcome(look, 0.01) for look in spots[cells:]))
+    assert hazard.states()[0, 0] == (State.HAZARD if listed else State.NO_DETECTION)
+    assert len(hazard.snapshot().anomalies) == listed
+
+
 looks = st.tuples(
     st.sampled_from(RIG.plot.xs[:3]),
     st.sampled_from(RIG.plot.ys[:3]),
