@@ -17,7 +17,7 @@ MINE = 1  # the class's place in Probabilities
 
 # An opinion's caveats, each with its cure.
 FOREIGN_SOIL = "the soil is unlike any that the model was trained on; train on plots of this soil"
-UNCALIBRATED = "the camera is not calibrated; run 'maps calibrate', then survey again"
+UNCALIBRATED = "the sensor is not calibrated; run 'maps calibrate', then survey again"
 UNSETTLED = "too few looks to tell plain ground from a mine; finish the survey, or use a larger plot"
 
 
@@ -60,7 +60,7 @@ class Opinion:
     looks: int = 1  # at this spot, which the probabilities accumulate
     vitals: tuple[float, ...] = ()  # how the sensor is behaving, from which its health is judged
     caveat: str = ""  # why the probabilities may raise an alarm, but cannot help to clear ground
-    anomalous: bool = False  # the reading is beyond the trained range, as `reason` says, on familiar ground
+    anomalous: bool = False  # the reading is beyond the trained range, as `reason` says
     provisional: bool = False  # the background has not settled, and a revision will follow when it has
     revisions: tuple[tuple[int, "Opinion"], ...] = ()  # to replace its opinions of these earlier samples
 

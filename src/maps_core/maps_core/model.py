@@ -70,13 +70,14 @@ class Model:
             return Opinion(agent, reason=INVALID)
         foreign = part.range.foreign(row, features)
         if reason := part.objection(row):
-            return Opinion(agent, reason=reason, anomalous=not foreign)
+            # To a camera, a covered lens is another ground. A radar hears an object in any soil.
+            return Opinion(agent, reason=reason, anomalous=not (foreign and part.range.grounds))
         probabilities = tuple(part.probabilities(row[None])[0].tolist())
-        if foreign:
-            return Opinion(agent, probabilities, caveat=FOREIGN_SOIL)
         # A model with no validation clears nothing, so its doubts need no dig.
         remark = part.range.remark(row, part.features, part.inputs) if self.validation else ""
-        return Opinion(agent, probabilities, remark, anomalous=bool(remark))
+        return Opinion(
+            agent, probabilities, remark, caveat=FOREIGN_SOIL if foreign else "", anomalous=bool(remark)
+        )
 
     def fuse(self, opinions: Mapping[str, Probabilities]) -> Probabilities:
         """Ω, over the model's agents that have an opinion. Empty if none has, or no fuzzy rule fires."""

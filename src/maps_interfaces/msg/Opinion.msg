@@ -8,6 +8,6 @@ bool unread              # the sensor gave no reading, so another look may do be
 uint32 looks             # how many looks at this spot the opinion accumulates
 float64[] vitals         # how the sensor is behaving, from which its health is judged
 string caveat            # why the probabilities may raise an alarm, but cannot help to clear ground
-bool anomalous           # the reading is beyond the trained range, as reason says, on familiar ground
+bool anomalous           # the reading is beyond the trained range, as reason says
 bool provisional         # the background has not settled, and a revision will follow when it has
 Revision[] revisions     # to replace its opinions of earlier looks

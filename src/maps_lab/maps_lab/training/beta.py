@@ -20,6 +20,7 @@ from maps_lab.training.learners import Fit, balanced_order
 
 MAX_ROWS = 20_000  # that a learner is fitted to; the commonest classes are thinned first
 _MORE_ROWS = {"boosted": 80_000}  # for a learner that is quick enough, and gains from them
+_FEW_LOOKS = 640
 _CAUTION = 0.2
 _NEGLIGIBLE = 0.1  # of the blend's weight
 _FOREIGN = 4.5  # standard deviations from the trained grounds
@@ -135,8 +136,10 @@ def _soils(agent: Features, names: Texts) -> list[tuple[int, Grounds]]:
     bins = np.array([angle_bin(angle) for angle in angles.tolist()])
     soils = []
     for name, key in sorted(set(zip(names, bins.tolist(), strict=True)))[:MAX_SOILS]:
-        shape = _ellipsoid(values[(names == name) & (bins == key)][:, columns], columns, SOIL)
-        soils.append((key, replace(shape, axes=shape.axes / _FOREIGN_SOIL)))
+        own = values[(names == name) & (bins == key)][:, columns]
+        # A few plots understate how much one soil varies.
+        shape, limit = _ellipsoid(own, columns, SOIL), _FOREIGN_SOIL * min(1 + _FEW_LOOKS / len(own), 1.4)
+        soils.append((key, replace(shape, axes=shape.axes / limit)))
     return soils
 
 
