@@ -17,6 +17,7 @@
   <exec_depend>maps_swarm</exec_depend>
   <exec_depend>rmw_fastrtps_cpp</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
 
   <test_depend>action_msgs</test_depend>
   <test_depend>maps_interfaces</test_depend>

@@ -12,12 +12,15 @@
   <exec_depend>maps_swarm</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-packaging</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-typing-extensions</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-networkx</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
 

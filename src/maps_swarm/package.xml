@@ -7,9 +7,9 @@
   <license>Apache-2.0</license>
 
   <exec_depend>maps_core</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-packaging</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
