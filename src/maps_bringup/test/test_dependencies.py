@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parents[3]
 # Each rosdep key, with the name on PyPI and Ubuntu 24.04's version of what it installs. Before adding one,
-# look it up in both rosdistro and Ubuntu: python3-numba is a rosdep key, but Ubuntu 24.04 has no such package.
+# look it up in both rosdistro and Ubuntu: python3-numba is a rosdep key, but no package of 24.04.
 UBUNTU = {
     "python3-hypothesis": {"hypothesis": "6.98.15"},
     "python3-networkx": {"networkx": "2.8.8"},
