@@ -1,10 +1,9 @@
 """The five-agent graph on simulated ground."""
 
-from maps_bringup.launch_graphs import SIM, sim_graph
 from maps_bringup.launching import launch_description
 
 from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_description(SIM, sim_graph)
+    return launch_description("sim")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from setuptools import find_packages, setup
 
 setup(
@@ -8,5 +10,6 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/maps_nodes"]),
         ("share/maps_nodes", ["package.xml"]),
     ],
+    scripts=[f"scripts/{path.name}" for path in sorted(Path(__file__).with_name("scripts").iterdir())],
     extras_require={"test": ["pytest"]},
 )

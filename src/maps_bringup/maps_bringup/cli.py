@@ -14,6 +14,7 @@ from typing import NoReturn
 from maps_core.errors import Fault, UserError
 from maps_core.files import explain
 from maps_core.notices import deferred
+from maps_core.runtime.libraries import explain_import
 
 from maps_bringup import commands
 from maps_core import __version__
@@ -53,6 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(error, 1)
     except OSError as error:
         return _fail(explain(error), 1)
+    except ImportError as error:
+        return _fail(explain_import(error), 1)
     except KeyboardInterrupt as interrupt:
         return _fail(str(interrupt) or "interrupted", 130)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a reader such as head may have gone

@@ -1,16 +1,18 @@
 """The survey's graph, described once for `maps scan` and for the launch files."""
 
-import atexit
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from maps_core.errors import UserError
 from maps_core.rig import Rig
+from maps_core.runtime.libraries import require
 from maps_runs.run import Run
 
 from maps_bringup import network
+from maps_bringup.addresses import Address
 from maps_bringup.processes import NodeSpec
 
 
@@ -31,6 +33,7 @@ class Equipment:
 
 def survey_graph(
     run: Run,
+    address: Address,
     *,
     board: str | None = None,
     source: Run | None = None,
@@ -40,8 +43,8 @@ def survey_graph(
 ) -> list[NodeSpec]:
     """The whole rig on loopback, or the first `board`'s share. A `source` stands in for the sensors."""
     about = run.settings
-    environment = _environment(run.rig, board)
-    network.announce_survey(about.id, int(environment["ROS_DOMAIN_ID"]))
+    environment = network.graph_environment(address, run.rig, board)
+    network.announce_survey(about.id, address)
     print(f"Recording to {run.folder}", file=sys.stderr)
     equipment = Equipment(
         run.rig,
@@ -57,7 +60,7 @@ def survey_graph(
     survey = _options(
         follow=source and source.folder, wait=wait, quiet=quiet, trust=",".join(trusted) or None
     )
-    return [
+    specs = [
         NodeSpec("survey", ["maps_nodes", "survey", str(run.folder), *survey], environment, vital=True),
         NodeSpec("recorder", ["maps_nodes", "recorder", str(run.folder)], environment, respawn=True),
         *(
@@ -67,29 +70,24 @@ def survey_graph(
         ),
         *_device_nodes(equipment, board, environment),
     ]
+    return _within(address, specs)
 
 
-def board_graph(equipment: Equipment, board: str) -> list[NodeSpec]:
+def board_graph(equipment: Equipment, address: Address, board: str) -> list[NodeSpec]:
     """The share of a board other than the first. It serves one survey after another, until it is stopped."""
-    specs = _device_nodes(equipment, board, _environment(equipment.rig, board))
+    specs = _device_nodes(equipment, board, network.graph_environment(address, equipment.rig, board))
     if not specs:
         raise UserError(f"{equipment.rig_path}: nothing runs on the board '{board}'; give it an agent")
-    return specs
+    return _within(address, specs)
 
 
-def _environment(rig: Rig, board: str | None) -> dict[str, str]:
-    environment = (
-        network.boards_environment(rig, board)
-        if board
-        else network.private_environment(network.free_domain())
-    )
-    reach = (
-        "loopback only"
-        if board is None
-        else f"FASTRTPS_DEFAULT_PROFILES_FILE={environment['FASTRTPS_DEFAULT_PROFILES_FILE']}"
-    )
-    print(f"ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']}, {reach}", file=sys.stderr)
-    return environment
+def check_libraries(*, recording: bool) -> None:
+    """A board that only runs agents needs no library for bags."""
+    require("rclpy", "maps_interfaces", *(("mcap", "rosbags", "zstandard") if recording else ()))
+
+
+def _within(address: Address, specs: Sequence[NodeSpec]) -> list[NodeSpec]:
+    return [replace(spec, namespace=address.namespace) for spec in specs]
 
 
 def _device_nodes(equipment: Equipment, board: str | None, environment: Mapping[str, str]) -> list[NodeSpec]:
@@ -128,7 +126,7 @@ def _emulators_folder(run: Run) -> Path:
     folder, link = network.scratch_folder(), run.folder / "emulators"
     link.unlink(missing_ok=True)
     link.symlink_to(folder)
-    atexit.register(link.unlink, missing_ok=True)
+    network.at_end(partial(link.unlink, missing_ok=True))
     return folder
 
 

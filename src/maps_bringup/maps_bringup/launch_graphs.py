@@ -1,6 +1,7 @@
 """Each launch file's arguments and graph. They go through the parser of `maps`, so both check alike."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from maps_core.errors import UserError
@@ -9,8 +10,12 @@ from maps_core.share import shipped
 from maps_lab.preparing import PAPER_GROUND, prepare_replay
 from maps_runs.run import open_run
 
+from maps_bringup.addresses import parse_address
 from maps_bringup.cli import parse
-from maps_bringup.graph import survey_graph
+from maps_bringup.empty_runs import new_run
+from maps_bringup.graph import check_libraries, survey_graph
+from maps_bringup.inclusion import is_true
+from maps_bringup.network import claim_address
 from maps_bringup.processes import NodeSpec
 from maps_bringup.scanning import plan_scan
 
@@ -39,9 +44,9 @@ FIELD = SIM | {
 REPLAY = _JUDGING | {"run": ("", "the run or bag to play")}
 
 _SWITCHES = {
-    "no_model": ("true", "--no-model"),
-    "emulate": ("true", "--emulate"),
-    "start": ("false", "--wait"),
+    "no_model": (True, "--no-model"),
+    "emulate": (True, "--emulate"),
+    "start": (False, "--wait"),
 }
 
 
@@ -56,21 +61,25 @@ def sim_graph(values: Mapping[str, str]) -> list[NodeSpec]:
 def replay_graph(values: Mapping[str, str]) -> list[NodeSpec]:
     if not values.get("run"):
         raise UserError("name the run to play, as run:=FOLDER")
-    options = parse(["replay", *_as_options({**values, "run": ""}), "--", _at_home(values["run"])])
+    rest = {name: value for name, value in values.items() if name not in ("run", "namespace", "domain")}
+    options = parse(["replay", *_as_options(rest), "--", _at_home(values["run"])])
+    check_libraries(recording=True)
     source = open_run(options.run)
-    run = prepare_replay(
-        options.out or dated_folder("replay"), source, model=options.model, truth=options.truth
-    )
-    return survey_graph(run, source=source)
+    address = claim_address(*parse_address(values.get("namespace", ""), values.get("domain", "")))
+    prepare = partial(prepare_replay, source=source, model=options.model, truth=options.truth)
+    return survey_graph(new_run(options.out or dated_folder("replay"), prepare), address, source=source)
+
+
+GRAPHS = {"field": (FIELD, field_graph), "sim": (SIM, sim_graph), "replay": (REPLAY, replay_graph)}
 
 
 def _as_options(values: Mapping[str, str]) -> list[str]:
     options = []
     for name, value in values.items():
         if name in _SWITCHES:
-            if value.lower() not in ("true", "false"):
-                raise UserError(f"{name}:={value} is neither true nor false")
-            options += [_SWITCHES[name][1]] * (value.lower() == _SWITCHES[name][0])
+            when, switch = _SWITCHES[name]
+            if is_true(name, value) == when:
+                options.append(switch)
         elif value:
             options.append(f"--{name}={_at_home(value)}")
     return options

@@ -1,40 +1,102 @@
-"""Turns a graph's description into what `ros2 launch` runs."""
+"""Turns a graph's description into what `ros2 launch` runs, alone or included in a user's launch file."""
 
+import asyncio
+import atexit
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, EmitEvent, GroupAction, OpaqueFunction, Shutdown
+from launch.events import matches_action
+from launch.events.process import ShutdownProcess
 from launch_ros.actions import Node
-from maps_core.errors import Fault, UserError, suggest
+from maps_core.errors import Fault
+from maps_core.runtime.libraries import explain_import
 
 from launch import LaunchDescription
+from maps_bringup import inclusion
 from maps_bringup.processes import NodeSpec
 
+Arguments = Mapping[str, tuple[str, str]]  # each one's default and description
+Graph = Callable[[Mapping[str, str]], Sequence[NodeSpec]]
 
-def launch_description(
-    arguments: Mapping[str, tuple[str, str]], graph: Callable[[Mapping[str, str]], Sequence[NodeSpec]]
-) -> LaunchDescription:
-    """`arguments` gives each one's default and description; `graph` gets their values."""
 
-    def start(context: Any) -> list[Node]:
-        for given in context.argv:
-            name, separator, _ = given.partition(":=")
-            if separator and name not in arguments:  # launch itself would ignore it
-                raise UserError(f"unknown argument '{name}'; {suggest(name, arguments)}")
-        specs = graph({name: context.launch_configurations[name] for name in arguments})
-        return [Node(**spec.launch_arguments(), on_exit=partial(_ended, spec)) for spec in specs]
+def launch_description(name: str) -> LaunchDescription:
+    """The content of NAME.launch.py."""
+    try:
+        arguments, graph = _load(name)
+    except ImportError as error:  # raised from here, launch would bury it among its guesses at the format
+        return LaunchDescription([OpaqueFunction(function=_refuse, args=[explain_import(error)])])
+    arguments = {**arguments, **inclusion.ARGUMENTS}
+
+    def start(context: Any) -> list[Any]:
+        alone = _is_launched_alone(description, context)
+        if alone:
+            inclusion.check_arguments(context.argv, arguments)
+        given = {name: context.launch_configurations[name] for name in arguments}
+        pushed = context.launch_configurations.get("ros_namespace", "")
+        values, ends_launch = inclusion.resolve(given, pushed, context.environment, alone=alone)
+        try:
+            return _Launched(graph, values, ends_launch).actions
+        except ImportError as error:
+            raise Fault(explain_import(error)) from None
 
     declared = [
-        DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, (default, description) in arguments.items()
+        DeclareLaunchArgument(name, default_value=default, description=words)
+        for name, (default, words) in arguments.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=start)])
+    # In a group, our defaults do not become the values of a parent's arguments of the same names.
+    description = LaunchDescription([GroupAction([*declared, OpaqueFunction(function=start)])])
+    return description
 
 
-def _ended(spec: NodeSpec, event: Any, context: Any) -> list[Shutdown]:
-    if not spec.vital or context.is_shutdown:
-        return []
-    if event.returncode:
-        raise Fault(f"the {spec.label} node failed")  # launch then stops the rest, and exits with 1
-    return [Shutdown(reason=f"the {spec.label} node has finished")]
+def _load(name: str) -> tuple[Arguments, Graph]:
+    if name == "swarm":
+        from maps_bringup.swarm_graph import SWARM, launched_graph
+
+        return SWARM, launched_graph
+    from maps_bringup.launch_graphs import GRAPHS
+
+    return GRAPHS[name]
+
+
+def _refuse(_: Any, words: str) -> None:
+    raise Fault(words)
+
+
+def _is_launched_alone(description: LaunchDescription, context: Any) -> bool:
+    """`ros2 launch` runs a description that holds nothing but the inclusion of the file that it was given."""
+    root = getattr(context.get_locals_as_dict().get("event"), "launch_description", None)
+    if root is None or len(root.entities) != 1:
+        return False
+    return root is description or description in root.entities[0].describe_sub_entities()
+
+
+class _Launched:
+    """One graph's processes. Once all have ended, its locks are given up, though the launch may go on."""
+
+    def __init__(self, graph: Graph, values: Mapping[str, str], ends_launch: bool) -> None:
+        from maps_bringup.network import take_held
+
+        self._ends_launch = ends_launch
+        try:
+            specs = graph(values)
+        finally:
+            self._held = take_held()
+            atexit.register(self._held.close)
+        self._nodes = [Node(**spec.launch_arguments(), on_exit=partial(self._ended, spec)) for spec in specs]
+        self.actions = [*self._nodes, OpaqueFunction(function=self._watch)]
+
+    def _watch(self, _: Any) -> None:
+        endings = filter(None, (node.get_asyncio_future() for node in self._nodes))
+        asyncio.gather(*endings, return_exceptions=True).add_done_callback(lambda _: self._held.close())
+
+    def _ended(self, spec: NodeSpec, event: Any, context: Any) -> list[Any]:
+        if not spec.vital or context.is_shutdown:
+            return []
+        if not self._ends_launch:
+            others = [node for node in self._nodes if node is not event.action]
+            return [EmitEvent(event=ShutdownProcess(process_matcher=matches_action(n))) for n in others]
+        if event.returncode:
+            raise Fault(f"the {spec.label} node failed")  # launch then stops the rest, and exits with 1
+        return [Shutdown(reason=f"the {spec.label} node has finished")]

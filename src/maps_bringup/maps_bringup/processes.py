@@ -12,6 +12,8 @@ from typing import Any
 
 from maps_core.interrupts import interrupt_deferred
 
+from maps_bringup.addresses import namespace_arguments
+
 RESPAWN_DELAY = 0.5  # s
 MAX_RESPAWNS = 5
 _GRACE = 60.0  # s to close the bag and write the report
@@ -26,12 +28,14 @@ class NodeSpec:
     environment: Mapping[str, str]
     respawn: bool = False  # start it again if it dies
     vital: bool = False  # the graph ends when this ends
+    namespace: str = ""  # the rig's
 
     def launch_arguments(self) -> dict[str, Any]:
         """The arguments of `launch_ros.actions.Node`."""
         return {
             "executable": sys.executable,
             "exec_name": self.label,
+            "namespace": self.namespace or "/",
             "arguments": ["-m", *self.command],
             "additional_env": dict(self.environment),
             "output": "screen",
@@ -60,7 +64,7 @@ class _Child:
     def _start(self) -> subprocess.Popen[bytes]:
         # In a session of its own, Ctrl-C reaches it only through us, and in order.
         return subprocess.Popen(
-            [sys.executable, "-m", *self.spec.command],
+            [sys.executable, "-m", *self.spec.command, *namespace_arguments(self.spec.namespace)],
             env=os.environ | self.spec.environment,
             stdin=subprocess.DEVNULL,
             stdout=2,

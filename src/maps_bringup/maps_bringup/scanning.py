@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from maps_core.rig import Rig, load_rig
 from maps_lab.preparing import Order, check_order, prepare_survey
 from maps_runs.run import Run
 
-from maps_bringup.graph import Equipment, board_graph, survey_graph
-from maps_bringup.network import hold_board, keep, this_board
+from maps_bringup.addresses import Address, parse_namespace
+from maps_bringup.empty_runs import has_looks, new_run
+from maps_bringup.graph import Equipment, board_graph, check_libraries, survey_graph
+from maps_bringup.network import claim_address, hold_board, keep, take_held, this_board
 from maps_bringup.processes import NodeSpec, run_graph
 from maps_bringup.stored_runs import (
     check_resumable,
@@ -33,8 +36,15 @@ def order_of(options: argparse.Namespace) -> Order:
 def plan_scan(options: argparse.Namespace, *, quiet: bool = False) -> tuple[Run | None, list[NodeSpec]]:
     """Checks everything before it makes anything. A board other than the first has no run of its own."""
     trusted = sorted(set(options.trust or ()))
+    namespace = parse_namespace(options.namespace or "")
+
+    def claim(board: str | None, *, recording: bool = True) -> Address:
+        check_libraries(recording=recording)
+        return claim_address(options.domain, namespace, boards=board is not None)
+
     if options.resume:
         run, board = _resume(options, trusted)
+        address = claim(board)
     elif trusted:
         raise UserError("--trust: only a run that has begun has suspects; give --resume, or leave it out")
     else:
@@ -45,26 +55,45 @@ def plan_scan(options: argparse.Namespace, *, quiet: bool = False) -> tuple[Run 
             job = check_order(order)
             files = order.rig.absolute(), job.files.get("model.json"), job.files.get("calibration.json")
             ground = job.files.get(job.settings.ground)
-            return None, board_graph(Equipment(rig, *files, ground, order.weather, order.seed), board)
-        run = prepare_survey(options.out or dated_folder("survey"), order)
+            equipment = Equipment(rig, *files, ground, order.weather, order.seed)
+            return None, board_graph(equipment, claim(board, recording=False), board)
+        address = claim(board)
+        run = new_run(options.out or dated_folder("survey"), partial(prepare_survey, order=order))
         keep(lock_run(run))
     wait = options.wait or run.settings.wait
-    return run, survey_graph(run, board=board, wait=wait, quiet=quiet, trusted=trusted)
+    return run, survey_graph(run, address, board=board, wait=wait, quiet=quiet, trusted=trusted)
 
 
 def scan(options: argparse.Namespace) -> dict[str, Any]:
-    """Run the graph as child processes, and give the summary. However it ends, the run is left readable."""
+    """Run the graph as child processes, and give the summary. However it ends, the run is left readable.
+
+    A new run that ends before its first look is not kept, and its summary has only the counts.
+    """
     run, specs = plan_scan(options, quiet=True)
-    if run is None:
-        run_graph(specs)
-        raise Fault("this board's nodes have ended")
+    with take_held():
+        if run is None:
+            run_graph(specs)
+            raise Fault("this board's nodes have ended")
+        return _survey(run, specs, resumed=bool(options.resume))
+
+
+def _survey(run: Run, specs: list[NodeSpec], *, resumed: bool) -> dict[str, Any]:
+    def is_kept() -> bool:
+        return resumed or has_looks(run)
+
+    def way_on() -> str:
+        return f"; {_close(run)}" if is_kept() else ""
+
     try:
         label, status = run_graph(specs)
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"interrupted; {_close(run)}") from None
+        raise KeyboardInterrupt(f"interrupted{way_on()}") from None
     if (label, status) != ("survey", 0):
         cause = "the survey did not finish" if label == "survey" and status > 0 else f"the {label} node died"
-        raise Fault(f"{cause}; {_close(run)}")
+        raise Fault(cause + way_on())
+    if not is_kept():
+        cells = run.rig.plot.cells
+        return {"cells": cells, "unsurveyed": cells, "looks": 0, "detections": [], "candidates": []}
     if not (run.bag / "metadata.yaml").exists():
         try:
             return rebuild_results(run)

@@ -3,8 +3,8 @@
 import argparse
 import dataclasses
 import json
-import sys
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,10 @@ from maps_core.settings import plain
 from maps_swarm.episode import Experiment, Outcome
 
 from maps_bringup import network
+from maps_bringup.addresses import parse_address
 from maps_bringup.cli import parse
 from maps_bringup.commands.swarm import TRIAL, experiment_of
+from maps_bringup.graph import check_libraries
 from maps_bringup.processes import NodeSpec, run_graph
 
 MAX_NODES = 500
@@ -31,15 +33,20 @@ SWARM = {name: ("", words) for name, (_, words) in TRIAL.items()} | {
 
 
 def swarm_graph(
-    experiment: Experiment, options: argparse.Namespace, out: Path | None = None
+    experiment: Experiment,
+    options: argparse.Namespace,
+    out: Path | None = None,
+    domain: int | None = None,
+    namespace: str = "",
 ) -> list[NodeSpec]:
     """The agents, dealt out over processes, and the grid, whose results go to `out` or are printed."""
     trial = experiment.trial
     if trial.agents > MAX_NODES:
         raise UserError(f"agents: {trial.agents} is past the limit of {MAX_NODES} ROS nodes; run it in batch")
     experiment.episode(experiment.scenarios[0], options.seed, 0).advance(1)  # compiled once, for all
-    environment = network.private_environment(network.free_domain())
-    print(f"ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']}, loopback only", file=sys.stderr)
+    check_libraries(recording=False)
+    environment = network.graph_environment(network.claim_address(domain, namespace))
+    node = partial(NodeSpec, environment=environment, namespace=namespace)
 
     told = {name: getattr(options, name) for name in ("episodes", "seed", "pace", "patience")}
     told |= {"trial": json.dumps(plain(trial)), "out": out}
@@ -52,11 +59,9 @@ def swarm_graph(
         f"--every={processes}",
     ]
     return [
-        NodeSpec("grid", ["maps_nodes", "swarm.grid", *grid], environment, vital=True),
+        node("grid", ["maps_nodes", "swarm.grid", *grid], vital=True),
         *(
-            NodeSpec(
-                f"agents_{first}", ["maps_nodes", "swarm.agents", *agents, f"--first={first}"], environment
-            )
+            node(f"agents_{first}", ["maps_nodes", "swarm.agents", *agents, f"--first={first}"])
             for first in range(processes)
         ),
     ]
@@ -73,6 +78,8 @@ def run_on_ros(experiment: Experiment, options: argparse.Namespace) -> tuple[lis
 
 
 def launched_graph(values: Mapping[str, str]) -> list[NodeSpec]:
-    given = [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value]
+    own = dict(values)
+    domain, namespace = parse_address(own.pop("namespace", ""), own.pop("domain", ""))
+    given = [f"--{name.replace('_', '-')}={value}" for name, value in own.items() if value]
     options = parse(["swarm", "run", "--ros", *given])
-    return swarm_graph(experiment_of(options), options)
+    return swarm_graph(experiment_of(options), options, None, domain, namespace)

@@ -2,16 +2,23 @@
 
 import importlib
 import os
+import signal
 import sys
+from collections.abc import Callable
 
 from maps_core.errors import Fault, UserError
 from maps_core.files import explain
 from maps_core.interrupts import interrupt_deferred
+from maps_core.runtime.libraries import explain_import
+
+from maps_nodes.dds import keep_private
 
 
-def main() -> int:
+def run(module: str) -> int:
+    """Run a node with this process's command line, and give its exit status."""
     parent = os.getppid()
-    name = sys.argv[1]
+    # Ctrl-C can come twice, from the terminal and from launch. The second must not kill a node as it exits.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Before the slow imports, so that Ctrl-C at any moment gives no traceback.
     with interrupt_deferred() as check_signals:
 
@@ -20,18 +27,33 @@ def main() -> int:
             if os.getppid() != parent:  # whoever started us was killed
                 raise KeyboardInterrupt
 
-        from maps_nodes.running import started
-
         try:
-            with started(check) as (loop, arguments):
-                return importlib.import_module(f"maps_nodes.{name}").main(loop, arguments[2:]) or 0
+            return _serve(module, check)
         except KeyboardInterrupt:
             return 0
-        except (UserError, Fault, OSError) as error:
-            words = explain(error) if isinstance(error, OSError) else error
-            print(f"maps: {name}: {words}", file=sys.stderr)
+        except (UserError, Fault, OSError, ImportError) as error:
+            print(f"maps: {module}: {_words(error)}", file=sys.stderr)
             return 2 if isinstance(error, UserError) else 1
 
 
+def _serve(module: str, check: Callable[[], None]) -> int:
+    keep_private()
+    from maps_nodes.running import started
+
+    with started(check) as (loop, arguments):
+        try:
+            return importlib.import_module(f"maps_nodes.{module}").main(loop, arguments[1:]) or 0
+        except Exception as error:
+            if loop.nodes:
+                loop.nodes[0].get_logger().fatal(_words(error))
+            raise
+
+
+def _words(error: Exception) -> str:
+    if isinstance(error, ImportError):
+        return explain_import(error)
+    return explain(error) if isinstance(error, OSError) else str(error)
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run(sys.argv.pop(1)))

@@ -11,7 +11,9 @@ from maps_core.looks import Capture, Look, Opinion
 from maps_core.model import load_model
 from maps_core.reconnect import Connection
 from maps_core.runtime.recall import AgentState, Page
+from maps_core.settings import plain
 from maps_runs.assembly import Assembler
+from maps_runs.description import servo_joint
 from sensor_msgs.msg import JointState
 
 from maps_interfaces import msg
@@ -19,7 +21,9 @@ from maps_interfaces.srv import Recall
 from maps_nodes import qos
 from maps_nodes.ballots import Ballots
 from maps_nodes.messages import encode, message_class
+from maps_nodes.names import scoped
 from maps_nodes.options import Options, parse_options
+from maps_nodes.parameters import declare
 from maps_nodes.pulse import Pulse
 from maps_nodes.running import Loop
 from maps_runs import topics, wire
@@ -31,19 +35,22 @@ class AgentNode:
         self.settings = self.rig.agent(self.name)
         self.model = load_model(options.model) if options.model else None
         self.node = node = loop.node(self.name)
+        declare(node, {**options.given, "agent": plain(self.settings)})
         self.pulse = Pulse(loop, node, self.name, self.rig, self.model.digest if self.model else "")
         self.source = _Played(self) if options.played else _Sensed(self, options)
         self.run: Any = None
         self.look: Any = None
         self.followed: Any = None  # the last message of a look that was dealt with
         self.heard: dict[str, Any] = {}
-        node.create_subscription(msg.Run, topics.RUN, lambda m: setattr(self, "run", m), qos.LATEST)
-        node.create_subscription(msg.Look, topics.LOOK, lambda m: setattr(self, "look", m), qos.LATEST)
-        node.create_subscription(msg.Opinion, topics.OPINIONS, self._hear, qos.EVENT_IN)
-        self.opinions = node.create_publisher(msg.Opinion, topics.OPINIONS, qos.EVENT_OUT)
-        self.decisions = node.create_publisher(msg.Decision, topics.DECISIONS, qos.EVENT_OUT)
+        node.create_subscription(msg.Run, scoped(topics.RUN), lambda m: setattr(self, "run", m), qos.LATEST)
+        node.create_subscription(
+            msg.Look, scoped(topics.LOOK), lambda m: setattr(self, "look", m), qos.LATEST
+        )
+        node.create_subscription(msg.Opinion, scoped(topics.OPINIONS), self._hear, qos.EVENT_IN)
+        self.opinions = node.create_publisher(msg.Opinion, scoped(topics.OPINIONS), qos.EVENT_OUT)
+        self.decisions = node.create_publisher(msg.Decision, scoped(topics.DECISIONS), qos.EVENT_OUT)
         self.ballots = Ballots(loop, node)
-        self.recall = node.create_client(Recall, topics.RECALL)
+        self.recall = node.create_client(Recall, scoped(topics.RECALL))
 
     def serve(self) -> None:
         state = None
@@ -136,9 +143,11 @@ class _Sensed:
         options.share_calibration(node)
         owner.loop.cleanup.callback(self._sensor.close)
         kind = message_class(topics.reading_type(self._settings))
-        self._readings = node.create_publisher(kind, topics.reading_topic(self._settings), qos.EVENT_OUT)
-        self._captures = node.create_publisher(msg.Capture, topics.CAPTURES, qos.EVENT_OUT)
-        self._joints = node.create_publisher(JointState, topics.JOINTS, qos.WATCHED)
+        self._readings = node.create_publisher(
+            kind, scoped(topics.reading_topic(self._settings)), qos.EVENT_OUT
+        )
+        self._captures = node.create_publisher(msg.Capture, scoped(topics.CAPTURES), qos.EVENT_OUT)
+        self._joints = node.create_publisher(JointState, scoped(topics.JOINTS), qos.WATCHED)
         self._angle, self._angle_due = 0.0, 0.0
 
     def tend(self) -> None:
@@ -146,7 +155,7 @@ class _Sensed:
         self._pulse.fault = self._sensor.fault
         if time.monotonic() >= self._angle_due:
             self._angle_due = time.monotonic() + 2.0
-            header, name = encode.header("", time.time_ns()), f"{self._settings.name}_servo"
+            header, name = encode.header("", time.time_ns()), servo_joint(self._settings.name)
             self._joints.publish(JointState(header=header, name=[name], position=[self._angle]))
 
     def capture(self, agent: Agent, run: str, look: Look, closed: Callable[[], bool]) -> Capture:
@@ -175,7 +184,7 @@ class _Played:
         kinds = {topics.reading_topic(owner.settings): topics.reading_type(owner.settings)}
         for topic, kind in (kinds | {topics.CAPTURES: topics.TYPES[topics.CAPTURES]}).items():
             add = partial(self._assembler.add, topic)
-            owner.node.create_subscription(message_class(kind), topic, add, qos.EVENT_IN)
+            owner.node.create_subscription(message_class(kind), scoped(topic), add, qos.EVENT_IN)
 
     def tend(self) -> None:
         self._assembler.take()  # forgets old looks
@@ -186,4 +195,4 @@ class _Played:
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> None:
-    AgentNode(loop, parse_options(arguments)).serve()
+    AgentNode(loop, parse_options(loop, "agent", arguments)).serve()

@@ -9,6 +9,7 @@ from rclpy.node import Node
 from maps_interfaces import msg
 from maps_nodes import qos
 from maps_nodes.messages import encode
+from maps_nodes.names import scoped
 from maps_nodes.running import Loop
 from maps_runs import topics, wire
 
@@ -24,8 +25,8 @@ class Ballots:
         self._key = "", 0
         self._agreement: Agreement | None = None
         self._hopeful = False
-        self._publisher = node.create_publisher(msg.Ballot, topics.BALLOTS, qos.EVENT_OUT)
-        node.create_subscription(msg.Ballot, topics.BALLOTS, self._hear, qos.EVENT_IN)
+        self._publisher = node.create_publisher(msg.Ballot, scoped(topics.BALLOTS), qos.EVENT_OUT)
+        node.create_subscription(msg.Ballot, scoped(topics.BALLOTS), self._hear, qos.EVENT_IN)
 
     def agree(
         self,

@@ -3,6 +3,7 @@
 Learning is offline work, which no node imports, so this one runs the command that it was given.
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from maps_interfaces.srv import Feedback
+from maps_nodes.names import scoped
+from maps_nodes.parameters import Parser, declare
 from maps_nodes.running import Loop
 
 SERVICE = "/maps/feedback"
@@ -56,8 +59,13 @@ class Teacher:
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> None:
-    """`MODEL FOLDER COMMAND...`"""
-    teacher = Teacher(Path(arguments[0]), Path(arguments[1]), arguments[2:])
-    loop.node("feedback").create_service(Feedback, SERVICE, teacher.answer)
-    print(f"Waiting for verdicts on {SERVICE}", file=sys.stderr, flush=True)
+    parser = Parser("feedback")
+    parser.add_argument("model", type=Path, help="the model to teach")
+    parser.add_argument("folder", type=Path, help="for the new models")
+    parser.add_argument("command", nargs=argparse.PARSER, help="as in: maps feedback RUN")
+    options = parser.parse_args(arguments)
+    teacher, node = Teacher(options.model, options.folder, options.command), loop.node("feedback")
+    declare(node, vars(options))
+    node.create_service(Feedback, scoped(SERVICE), teacher.answer)
+    print(f"Waiting for verdicts on {scoped(SERVICE)}", file=sys.stderr, flush=True)
     loop.pause()

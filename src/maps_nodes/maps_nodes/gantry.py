@@ -9,6 +9,8 @@ from maps_core.devices import Gantry
 from maps_core.errors import Fault
 from maps_core.interlock import LEASE, NOT_STARTED, Interlock
 from maps_core.reconnect import Connection
+from maps_core.settings import plain
+from maps_runs.description import GANTRY_JOINTS
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.task import Future
 from sensor_msgs.msg import JointState
@@ -17,7 +19,9 @@ from maps_interfaces import msg
 from maps_interfaces.action import Home, Move
 from maps_nodes import qos
 from maps_nodes.messages import encode
+from maps_nodes.names import scoped
 from maps_nodes.options import Options, parse_options
+from maps_nodes.parameters import declare
 from maps_nodes.pulse import Pulse
 from maps_nodes.running import Loop
 from maps_runs import topics
@@ -27,6 +31,7 @@ class GantryNode:
     def __init__(self, loop: Loop, options: Options) -> None:
         self.loop = loop
         node = loop.node("gantry")
+        declare(node, {**options.given, "gantry": plain(options.rig.gantry)})
         self.pulse = Pulse(loop, node, "gantry", options.rig)
         self.interlock = Interlock(options.rig.plot)
         self.connection = Connection(options.open_gantry)
@@ -35,15 +40,15 @@ class GantryNode:
         self.job: tuple[Any, Future] | None = None
         self.options, self.run = options, ""
         options.share_calibration(node)
-        node.create_subscription(msg.Run, topics.RUN, self._join, qos.LATEST)
-        self.joints = node.create_publisher(JointState, topics.JOINTS, qos.WATCHED)
+        node.create_subscription(msg.Run, scoped(topics.RUN), self._join, qos.LATEST)
+        self.joints = node.create_publisher(JointState, scoped(topics.JOINTS), qos.WATCHED)
         self.joints_due = 0.0
-        node.create_subscription(msg.Status, topics.STATUS, self._hear, qos.NEWEST_PULSE)
+        node.create_subscription(msg.Status, scoped(topics.STATUS), self._hear, qos.NEWEST_PULSE)
         for kind, name in ((Home, topics.HOME), (Move, topics.MOVE)):
             server = ActionServer(
                 node,
                 kind,
-                name,
+                scoped(name),
                 self._execute,
                 goal_callback=self._admit,
                 cancel_callback=lambda _: CancelResponse.ACCEPT,
@@ -121,8 +126,8 @@ class GantryNode:
         if position and (now or time.monotonic() >= self.joints_due):
             self.joints_due = time.monotonic() + 0.1
             header = encode.header("", time.time_ns())
-            self.joints.publish(JointState(header=header, name=["gantry_x", "gantry_y"], position=position))
+            self.joints.publish(JointState(header=header, name=GANTRY_JOINTS, position=position))
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> None:
-    GantryNode(loop, parse_options(arguments)).serve()
+    GantryNode(loop, parse_options(loop, "gantry", arguments)).serve()

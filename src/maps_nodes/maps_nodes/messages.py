@@ -7,6 +7,8 @@ from typing import Any
 
 from maps_runs.wire import Encoder
 
+from maps_nodes.names import FRAME_PREFIX
+
 
 @cache
 def message_class(name: str) -> Any:
@@ -15,4 +17,4 @@ def message_class(name: str) -> Any:
 
 
 # rclpy checks a list item by item, but takes an array.array as it is.
-encode = Encoder(message_class, lambda values: array.array(values.dtype.char, values.tobytes()))
+encode = Encoder(message_class, lambda values: array.array(values.dtype.char, values.tobytes()), FRAME_PREFIX)

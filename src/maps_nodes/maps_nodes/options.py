@@ -1,19 +1,22 @@
 """The command line of the agent and gantry nodes, and the devices that it stands for."""
 
-import argparse
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from maps_core.calibration import Calibration, load_calibration
 from maps_core.devices import Gantry, Sensor
+from maps_core.errors import UserError, suggest
 from maps_core.rig import Rig, load_rig
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from maps_nodes import qos
+from maps_nodes.latched import Latched
+from maps_nodes.names import scoped
+from maps_nodes.parameters import Parser
+from maps_nodes.running import Loop
 from maps_runs import topics
 
 
@@ -30,6 +33,7 @@ class Options:
     seed: int
     emulators: Path | None  # their folder
     played: bool  # the readings come from the player
+    given: Mapping[str, Any]  # the options themselves, for the node's parameters
 
     def open_sensor(self) -> Sensor:
         agent = self.rig.agent(self.name)
@@ -55,7 +59,7 @@ class Options:
         agents = {name: part for name, part in self.calibration.agents.items() if name == self.name}
         origin = None if self.name else self.calibration.origin
         if not (own := dataclasses.replace(self.calibration, origin=origin, agents=agents)).empty:
-            node.create_publisher(String, topics.CALIBRATION, qos.LATEST).publish(String(data=own.text))
+            Latched(node, String, scoped(topics.CALIBRATION)).publish(String(data=own.text))
 
     def objection(self, settings: dict[str, Any]) -> str:
         """Why this node cannot serve the run with these settings, or ""."""
@@ -75,15 +79,20 @@ class Options:
         return REAL
 
 
-def parse_options(arguments: Sequence[str]) -> Options:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--rig", type=Path, required=True)
-    for name in ("model", "calibration", "ground", "emulators"):
-        parser.add_argument(f"--{name}", type=Path)
-    parser.add_argument("--name", default="")
-    parser.add_argument("--weather")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--played", action="store_true")
-    given: dict[str, Any] = vars(parser.parse_args(arguments))
-    given.update(rig=load_rig(given["rig"]), calibration=load_calibration(given["calibration"]))
-    return Options(**given)
+def parse_options(loop: Loop, executable: str, arguments: Sequence[str]) -> Options:
+    parser = Parser(executable)
+    parser.add_argument("--rig", type=Path, required=True, help="the rig file")
+    parser.add_argument("--name", default="", required=executable == "agent", help="the agent's, in the rig")
+    parser.add_argument("--model", type=Path, help="from 'maps train'")
+    parser.add_argument("--calibration", type=Path, help="from 'maps calibrate'")
+    parser.add_argument("--ground", type=Path, help="terrain or a picture, in place of the device")
+    parser.add_argument("--weather", help="one of the terrain's weathers")
+    parser.add_argument("--seed", type=int, default=0, help="of the simulated ground")
+    parser.add_argument("--emulators", type=Path, help="the folder of the emulated devices")
+    parser.add_argument("--played", action="store_true", help="take the readings from the player")
+    given: dict[str, Any] = vars(parser.parse(loop, arguments))
+    rig, name = load_rig(given["rig"]), given["name"].lower()
+    if executable == "agent" and name not in rig.names:
+        raise UserError(f"{given['rig']}: it has no agent '{name}'; {suggest(name, rig.names)}")
+    loaded = {"rig": rig, "name": name, "calibration": load_calibration(given["calibration"])}
+    return Options(**given | loaded, given=given)

@@ -9,18 +9,25 @@ from maps_runs.run import open_run
 from maps_interfaces import msg
 from maps_nodes import qos
 from maps_nodes.messages import encode, message_class
+from maps_nodes.names import scoped
+from maps_nodes.parameters import Parser, declare
 from maps_nodes.running import Loop
 from maps_runs import topics
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> None:
-    source = open_run(Path(arguments[0]))
-    node = loop.node("player")
+    parser = Parser("player")
+    parser.add_argument("run", type=Path, help="the run or bag to play")
+    options = parser.parse(loop, arguments)
+    source, node = open_run(options.run), loop.node("player")
+    declare(node, vars(options))
     requests: list[Any] = []
-    node.create_subscription(msg.Look, topics.LOOK, requests.append, qos.LATEST)
-    captures = node.create_publisher(msg.Capture, topics.CAPTURES, qos.EVENT_IN)  # it speaks for every agent
+    node.create_subscription(msg.Look, scoped(topics.LOOK), requests.append, qos.LATEST)
+    captures = node.create_publisher(
+        msg.Capture, scoped(topics.CAPTURES), qos.EVENT_IN
+    )  # it speaks for every agent
     readings = {
-        topic: node.create_publisher(message_class(kind), topic, qos.EVENT_OUT)
+        topic: node.create_publisher(message_class(kind), scoped(topic), qos.EVENT_OUT)
         for topic, kind in topics.reading_types(source.rig).items()
     }
     for sample in source.samples():

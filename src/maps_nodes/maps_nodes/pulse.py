@@ -8,13 +8,14 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from maps_core.rig import Rig
-from maps_core.roll import BEAT_PERIOD, Beat
+from maps_core.roll import BEAT_PERIOD, STARTING, Beat
 from rclpy.node import Node
 
 from maps_core import __version__
 from maps_interfaces.msg import Heartbeat
 from maps_nodes import qos
 from maps_nodes.messages import encode
+from maps_nodes.names import scoped
 from maps_nodes.running import Loop
 from maps_runs import topics
 
@@ -44,7 +45,7 @@ class Diagnostics:
     """Publishes each part's trouble, "" for none, when it changes and once a second."""
 
     def __init__(self, node: Node) -> None:
-        self._publisher = node.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, qos.WATCHED)
+        self._publisher = node.create_publisher(DiagnosticArray, scoped(topics.DIAGNOSTICS), qos.WATCHED)
         self._said: Mapping[str, str] = {}
         self._due = 0.0
 
@@ -54,7 +55,7 @@ class Diagnostics:
         self._said, self._due = troubles, time.monotonic() + _DIAGNOSTICS_PERIOD
         statuses = [
             DiagnosticStatus(
-                level=DiagnosticStatus.ERROR if trouble else DiagnosticStatus.OK,
+                level=DiagnosticStatus.OK if trouble in ("", STARTING) else DiagnosticStatus.ERROR,
                 name=f"maps/{name}",
                 message=trouble or "ok",
                 hardware_id=name,
@@ -70,14 +71,14 @@ class Pulse:
     def __init__(self, loop: Loop, node: Node, name: str, rig: Rig, model: str = "") -> None:
         self.run, self.sample, self.fault, self.objection = "", 0, "", ""
         self.instance = uuid.uuid4().hex
-        self._name = name
+        self._name, self._log, self._logged = name, node.get_logger(), ""
         self._fixed = {
             "instance": self.instance,
             "version": __version__,
             "rig": rig.digest,
             "model": model,
         }
-        self._publisher = node.create_publisher(Heartbeat, topics.HEARTBEATS, qos.PULSE)
+        self._publisher = node.create_publisher(Heartbeat, scoped(topics.HEARTBEATS), qos.PULSE_OUT)
         self._diagnostics = Diagnostics(node)
         repeat(loop, BEAT_PERIOD, self._beat)
 
@@ -87,3 +88,8 @@ class Pulse:
         beat.fault = self.objection or self.fault
         self._publisher.publish(beat)
         self._diagnostics.report({self._name: beat.fault})
+        if beat.fault and beat.fault != self._logged:
+            self._log.error(beat.fault)
+        elif self._logged and not beat.fault:
+            self._log.info("working again")
+        self._logged = beat.fault

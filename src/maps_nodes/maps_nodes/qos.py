@@ -14,7 +14,9 @@ LATEST = _kept(1)
 # Many writers share a topic. Each keeps its newest for late readers, so no start order loses a message.
 EVENT_OUT = _kept(2)
 EVENT_IN = _kept(256)
-# Heartbeats. A late one is worth nothing, and an old one would vouch for the dead.
+# Heartbeats. A late one is worth nothing, and an old one would vouch for the dead. So our nodes read them
+# best effort, and DDS never resends one to them. The writer is reliable, or a default subscriber gets none.
+PULSE_OUT = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 PULSE = QoSProfile(depth=64, reliability=ReliabilityPolicy.BEST_EFFORT)
 NEWEST_PULSE = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 # For people and standard tools: joint states and diagnostics.

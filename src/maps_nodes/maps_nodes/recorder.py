@@ -13,11 +13,14 @@ from maps_runs.bag_writer import BagWriter
 from maps_runs.integrity import check_room
 from maps_runs.run import Run, open_run
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message, serialize_message
 
 from maps_interfaces import msg
 from maps_interfaces.srv import Recall
 from maps_nodes import qos
 from maps_nodes.messages import encode, message_class
+from maps_nodes.names import FRAME_PREFIX, scoped
+from maps_nodes.parameters import Parser, declare
 from maps_nodes.pulse import Pulse
 from maps_nodes.running import Loop
 from maps_runs import topics
@@ -35,16 +38,20 @@ class RecorderNode:
         self.closing = False
         self.withdrawn: Any = None  # a look whose fate the survey waits to hear
         self.cursors: dict[str, tuple[int, Iterator[tuple[Look, Capture]]]] = {}
-        self.stored = node.create_publisher(msg.Stored, topics.STORED, qos.LATEST)
-        node.create_subscription(msg.Run, topics.RUN, lambda m: setattr(self.pulse, "run", m.run), qos.LATEST)
+        self.stored = node.create_publisher(msg.Stored, scoped(topics.STORED), qos.LATEST)
+        node.create_subscription(
+            msg.Run, scoped(topics.RUN), lambda m: setattr(self.pulse, "run", m.run), qos.LATEST
+        )
         for topic, kind in (topics.SAMPLE_TYPES | topics.reading_types(run.rig)).items():
-            node.create_subscription(message_class(kind), topic, partial(self._add, topic), qos.EVENT_IN)
+            node.create_subscription(
+                message_class(kind), scoped(topic), partial(self._add, topic), qos.EVENT_IN
+            )
         for topic, kind in topics.VIEW_TYPES.items():
             profile = qos.EVENT_IN if topic in (topics.BALLOTS, topics.CALIBRATION) else qos.WATCHED
             node.create_subscription(
-                message_class(kind), topic, partial(self._view, topic), profile, raw=True
+                message_class(kind), scoped(topic), partial(self._view, topic), profile, raw=True
             )
-        node.create_service(Recall, topics.RECALL, self._recall)
+        node.create_service(Recall, scoped(topics.RECALL), self._recall)
 
     def serve(self) -> None:
         try:
@@ -67,7 +74,7 @@ class RecorderNode:
 
     def _view(self, topic: str, data: bytes) -> None:
         if not self.pulse.fault:
-            self.views.append((topic, data))
+            self.views.append((topic, _without_prefix(topic, data)))
 
     def _store_views(self) -> None:
         while self.views:
@@ -103,8 +110,22 @@ class RecorderNode:
         return encode.recall(response, agent, page)
 
 
+def _without_prefix(topic: str, data: bytes) -> bytes:
+    """A bag is the same in any namespace, so its frames have no prefix."""
+    if not FRAME_PREFIX or topic not in (topics.MAP, topics.DETECTIONS):
+        return data
+    message = deserialize_message(data, message_class(topics.TYPES[topic]))
+    for part in message.markers if topic == topics.DETECTIONS else [message]:
+        part.header.frame_id = part.header.frame_id.removeprefix(FRAME_PREFIX)
+    return serialize_message(message)
+
+
 def main(loop: Loop, arguments: Sequence[str]) -> None:
-    run, node = open_run(Path(arguments[0])), loop.node("recorder")
+    parser = Parser("recorder")
+    parser.add_argument("run", type=Path, help="the run's folder")
+    options = parser.parse(loop, arguments)
+    run, node = open_run(options.run), loop.node("recorder")
+    declare(node, vars(options))
     pulse = Pulse(loop, node, "recorder", run.rig)
     try:
         RecorderNode(loop, node, pulse, run).serve()

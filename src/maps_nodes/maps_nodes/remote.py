@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from maps_core.rig import load_rig
+from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from maps_core import roll
 from maps_interfaces import msg
 from maps_nodes import qos
+from maps_nodes.names import scoped
 from maps_nodes.pulse import beat_of
 from maps_nodes.running import Loop
 from maps_runs import topics
@@ -24,8 +26,12 @@ def main(loop: Loop, arguments: Sequence[str]) -> None:
     print(json.dumps(answer))
 
 
+def _hidden_node(loop: Loop) -> Node:
+    return loop.node(f"_remote_{os.getpid()}", inspectable=False)
+
+
 def _command(loop: Loop, command: str) -> dict[str, object]:
-    client = loop.node(f"remote_{os.getpid()}").create_client(Trigger, topics.COMMAND.format(command))
+    client = _hidden_node(loop).create_client(Trigger, scoped(topics.COMMAND.format(command)))
     for _ in range(3):  # each command is safe to repeat
         if not loop.wait(client.service_is_ready, _PATIENCE):
             break
@@ -37,8 +43,10 @@ def _command(loop: Loop, command: str) -> dict[str, object]:
 
 def _call_roll(loop: Loop, rig: str, model: str) -> dict[str, str]:
     nodes = roll.Roll(load_rig(Path(rig)), model or None, None)
-    node = loop.node(f"remote_{os.getpid()}")
-    node.create_subscription(msg.Heartbeat, topics.HEARTBEATS, lambda m: nodes.hear(beat_of(m)), qos.PULSE)
+    node = _hidden_node(loop)
+    node.create_subscription(
+        msg.Heartbeat, scoped(topics.HEARTBEATS), lambda m: nodes.hear(beat_of(m)), qos.PULSE
+    )
     loop.wait(lambda: all(map(nodes.instance, set(nodes.nodes) - {"recorder"})), _PATIENCE)
     loop.pause(4 * roll.BEAT_PERIOD)  # a fault, or a second copy, shows in the next beats
     return {name: nodes.trouble(name) for name in nodes.nodes}

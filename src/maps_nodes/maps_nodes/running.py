@@ -4,10 +4,11 @@ A node's callbacks only note what arrived. Its `main` is a plain procedure that 
 """
 
 import math
-import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import rclpy
 from maps_core.errors import UserError
@@ -15,6 +16,8 @@ from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
+
+from maps_nodes.names import scoped
 
 _POLL = 0.2  # s between checks for Ctrl-C while nothing arrives
 
@@ -26,12 +29,28 @@ class Loop:
         self.check = check  # raises KeyboardInterrupt once the process must end
         self.cleanup = cleanup  # runs in reverse order, while ROS is still up
         self.executor = EventsExecutor()
+        self.nodes: list[Node] = []
 
-    def node(self, name: str) -> Node:
-        node = Node(name, namespace="maps", start_parameter_services=False, enable_rosout=False)
+    def node(self, name: str, *, inspectable: bool = True) -> Node:
+        """One that is not `inspectable` has no parameter services and no /rosout, and is cheaper to find."""
+        node = _create(name, start_parameter_services=inspectable, enable_rosout=inspectable)
         self.cleanup.callback(node.destroy_node)
         self.executor.add_node(node)
+        self.nodes.append(node)
+        node.get_logger().info("started")
         return node
+
+    def overrides(self, name: str) -> dict[str, Any]:
+        """The parameters that the command line gives to a node of this name. Only a node can read them."""
+        node = _create(
+            name,
+            start_parameter_services=False,
+            enable_rosout=False,
+            automatically_declare_parameters_from_overrides=True,
+        )
+        values = {key: parameter.value for key, parameter in node.get_parameters_by_prefix("").items()}
+        node.destroy_node()
+        return values
 
     def wait(self, ready: Callable[[], object], timeout: float = math.inf) -> bool:
         """Run callbacks until `ready()` is true. False if `timeout` seconds pass first."""
@@ -48,14 +67,19 @@ class Loop:
         self.wait(lambda: False, seconds)
 
 
+def _create(name: str, **options: bool) -> Node:
+    return Node(name, cli_args=["--ros-args", "-r", f"__ns:={scoped('/maps')}"], **options)
+
+
 @contextmanager
 def started(check: Callable[[], None]) -> Iterator[tuple[Loop, list[str]]]:
     """ROS, with the command line that is left once its own arguments are taken out."""
-    if not os.path.isfile(os.environ.get("FASTRTPS_DEFAULT_PROFILES_FILE", "")):  # noqa: PTH113
-        raise UserError(
-            "no DDS profile is set, so the graph would be public; start it by maps or ros2 launch"
-        )
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        # The nodes print plain lines for the operator, so the log goes only to /rosout and its file.
+        arguments = [*sys.argv, "--ros-args", "--disable-stdout-logs"]
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise UserError(f"ROS cannot start: {' '.join(str(error).split())}") from None
     with ExitStack() as cleanup:
         cleanup.callback(rclpy.shutdown)
         yield Loop(check, cleanup), remove_ros_args()

@@ -4,7 +4,8 @@ import heapq
 import json
 import logging
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ class Decoder:
 def read_settings(bag: Path) -> str:
     """The text of run.json, as the bag holds it."""
     empty = True
-    for message in messages(bag):
+    for message in _without_namespace(bag, [topics.RUN]):
         empty = False
         if message.topic == topics.RUN:
             _check_kind(bag, message, topics.TYPES[topics.RUN])
@@ -102,7 +103,7 @@ def _assemble(run: Run) -> Iterator[Sample]:
         return next((look for look in looks if (look.run, look.sample) == key), None)
 
     assembler = Assembler(run.rig, request_of)
-    for message in messages(run.bag):
+    for message in _without_namespace(run.bag, [*parts, topics.RUN, topics.LOOK, topics.CALIBRATION]):
         if message.topic in parts:
             if (decoded := decoder.decode(message)) is not None:
                 assembler.add(message.topic, decoded)
@@ -113,6 +114,18 @@ def _assemble(run: Run) -> Iterator[Sample]:
         else:
             decoder.note(message)
     yield from (sample for _, sample in assembler.take(ended=True))
+
+
+def _without_namespace(bag: Path, wanted: Collection[str]) -> Iterator[Recorded]:
+    """Every message. `ros2 bag record` keeps a rig's namespace, which is taken off the `wanted` topics."""
+
+    @cache
+    def plain(topic: str) -> str:
+        return max(filter(topic.endswith, wanted), key=len, default=topic)
+
+    for message in messages(bag):
+        topic = plain(message.topic)
+        yield message if topic == message.topic else message._replace(topic=topic)
 
 
 def _check_kind(bag: Path, message: Recorded, kind: str) -> None:

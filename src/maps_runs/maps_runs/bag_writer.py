@@ -1,5 +1,6 @@
 """Writes a rosbag2 in MCAP files, one checksummed chunk a sample, so a cut loses only what follows it."""
 
+import statistics
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from maps_core.looks import Sample
 from maps_core.rig import Rig
 
-from maps_runs import topics
+from maps_runs import description, topics
 from maps_runs.bag_repair import lock, mend, repair_files, write_metadata
 from maps_runs.bag_storage import Recorded, file_number, storage_files
 from maps_runs.mcap_file import McapFile
@@ -28,6 +29,8 @@ class BagWriter:
         self._folder, self._rig, self._settings = folder, rig, settings
         self._types = topics.TYPES | topics.reading_types(rig)
         self._encoder = Encoder(typestore().types.__getitem__, lambda array: array)
+        self._joints = description.moving_joints(rig)
+        self._positions: dict[str, float] = {}
         self._stamp = 0
         with ExitStack() as stack:
             stack.enter_context(lock(folder))
@@ -53,6 +56,7 @@ class BagWriter:
         encode, outcome = self._encoder, sample.outcome
         number = outcome.look.sample
         self._write(topics.LOOK, encode.look(run, outcome.look, sorted(sample.captures)))
+        self._write_pose(sample)
         for name, capture in sample.captures.items():
             if capture.reading is not None:
                 agent = self._rig.agent(name)
@@ -75,9 +79,21 @@ class BagWriter:
     def _write(self, topic: str, message: Any) -> None:
         self.write_serialized(topic, bytes(typestore().serialize_cdr(message, self._types[topic])))
 
+    def _write_pose(self, sample: Sample) -> None:
+        """Stamped as the readings are. The median is not moved by one board whose clock is off."""
+        look, captures = sample.outcome.look, sample.captures.values()
+        positions = dict(zip(description.GANTRY_JOINTS, (look.x, look.y), strict=True))
+        self._positions |= positions | {description.servo_joint(c.agent): c.angle for c in captures}
+        stamp = statistics.median_low([c.stamp for c in captures if c.stamp] or [time.time_ns()])
+        self._write(topics.TF, self._encoder.transforms(self._joints, self._positions, stamp))
+
     def _open(self) -> None:
         number = max(map(file_number, storage_files(self._folder)), default=-1) + 1
         self._file = McapFile(self._folder / f"bag_{number}.mcap")
         self._samples = 0
         self._write(topics.RUN, typestore().types[topics.TYPES[topics.RUN]](run="", settings=self._settings))
+        text = typestore().types[topics.TYPES[topics.DESCRIPTION]]
+        self._write(topics.DESCRIPTION, text(data=description.urdf(self._rig)))
+        mounts = description.fixed_joints(self._rig)
+        self._write(topics.TF_STATIC, self._encoder.transforms(mounts, {}, time.time_ns()))
         self._file.flush(sync=True)

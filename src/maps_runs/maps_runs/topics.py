@@ -1,4 +1,4 @@
-"""The names and types of the survey's topics."""
+"""The names and types of the survey's topics, as in a bag. On the graph, a rig's namespace comes first."""
 
 from maps_core.rig import AgentSettings, Rig
 
@@ -17,6 +17,8 @@ DETECTIONS = "/maps/detections"
 CALIBRATION = "/maps/calibration"
 JOINTS = "/joint_states"
 DIAGNOSTICS = "/diagnostics"
+DESCRIPTION = "/robot_description"
+TF, TF_STATIC = "/tf", "/tf_static"
 
 HOME = "/maps/gantry/home"
 MOVE = "/maps/gantry/move"
@@ -45,7 +47,15 @@ VIEW_TYPES = {
     JOINTS: "sensor_msgs/msg/JointState",
     DIAGNOSTICS: "diagnostic_msgs/msg/DiagnosticArray",
 }
-TYPES = {RUN: "maps_interfaces/msg/Run", LOOK: "maps_interfaces/msg/Look"} | SAMPLE_TYPES | VIEW_TYPES
+# Made from the rig and the looks by whatever writes the bag.
+TRANSFORMS = "tf2_msgs/msg/TFMessage"
+FRAME_TYPES = {DESCRIPTION: "std_msgs/msg/String", TF: TRANSFORMS, TF_STATIC: TRANSFORMS}
+TYPES = (
+    {RUN: "maps_interfaces/msg/Run", LOOK: "maps_interfaces/msg/Look"}
+    | SAMPLE_TYPES
+    | VIEW_TYPES
+    | FRAME_TYPES
+)
 
 IMAGE, TEMPERATURE, TRACE = (
     "sensor_msgs/msg/Image",

@@ -1,7 +1,7 @@
 """Turns the core's values into messages and back, for rclpy's message classes and for those of rosbags."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from maps_core.rig import AgentSettings
 from numpy.typing import NDArray
 
 from maps_runs import topics
+from maps_runs.description import Joint, sensor_frame
 
 _ENCODINGS = {"mono8": ("u1", 1), "mono16": ("u2", 1), "rgb8": ("u1", 3), "rgb16": ("u2", 3)}
 # What a Revision holds of an Opinion, beside its vector.
@@ -22,11 +23,27 @@ _REVISED = ("reason", "looks", "caveat", "anomalous")
 class Encoder:
     types: Callable[[str], Any]  # the message class of a name such as "std_msgs/msg/Header"
     sequence: Callable[[NDArray[Any]], Any]  # an array in the form that those classes take
+    frame_prefix: str = ""  # of a rig in a namespace, as "left/"
 
     def header(self, frame: str, stamp: int) -> Any:
         seconds, nanoseconds = divmod(stamp, 10**9)
         time = self.types("builtin_interfaces/msg/Time")(sec=seconds, nanosec=nanoseconds)
-        return self.types("std_msgs/msg/Header")(stamp=time, frame_id=frame)
+        return self.types("std_msgs/msg/Header")(stamp=time, frame_id=frame and self.frame_prefix + frame)
+
+    def transforms(self, joints: Sequence[Joint], positions: Mapping[str, float], stamp: int) -> Any:
+        """A TFMessage. A joint that `positions` lacks is at 0."""
+        stamped, transform, vector, quaternion = (
+            self.types(f"geometry_msgs/msg/{name}")
+            for name in ("TransformStamped", "Transform", "Vector3", "Quaternion")
+        )
+        headers = {parent: self.header(parent, stamp) for parent in {joint.parent for joint in joints}}
+        transforms = []
+        for joint in joints:
+            (x, y, z), (i, j, k, w) = joint.pose(positions.get(joint.name, 0.0))
+            pose = transform(translation=vector(x=x, y=y, z=z), rotation=quaternion(x=i, y=j, z=k, w=w))
+            child = self.frame_prefix + joint.child
+            transforms.append(stamped(header=headers[joint.parent], child_frame_id=child, transform=pose))
+        return self.types(topics.TRANSFORMS)(transforms=transforms)
 
     def look(
         self,
@@ -50,7 +67,7 @@ class Encoder:
 
     def reading(self, agent: AgentSettings, reading: Reading, stamp: int) -> Any:
         kind = topics.reading_type(agent)
-        header = self.header(f"{agent.name}_link", stamp)
+        header = self.header(sensor_frame(agent.name), stamp)
         if kind == topics.TEMPERATURE:
             return self.types(kind)(header=header, temperature=float(reading[0]), variance=0.0)
         if kind == topics.TRACE:
@@ -66,7 +83,7 @@ class Encoder:
         )
 
     def capture(self, run: str, sample: int, capture: Capture) -> Any:
-        header = self.header(f"{capture.agent}_link", capture.stamp)
+        header = self.header(sensor_frame(capture.agent), capture.stamp)
         fields = {name: getattr(capture, name) for name in ("agent", "angle", "fault", "uncalibrated")}
         return self._ours("Capture", header=header, run=run, sample=sample, **fields)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from maps_core.errors import Fault, UserError
 
+from maps_bringup.addresses import Address, add_address, parse_namespace
 from maps_bringup.commands import Commands, Result, add_command
 
 _SUMMARIES = {
@@ -24,18 +25,21 @@ def register(commands: Commands) -> None:
         which.add_argument(
             "--rig", type=Path, metavar="FILE", help="for a rig of several boards, from any of them"
         )
+        add_address(parser)
 
 
 def _operate(command: str, options: argparse.Namespace) -> Result:
     from maps_bringup.remote import ask
 
-    answer = ask(_environment(options), command)
+    environment, address = _find(options)
+    answer = ask(environment, command, namespace=address.namespace)
     if not answer["success"]:
         raise Fault(answer["message"])
     return Result(answer, answer["message"].capitalize() + ".")
 
 
-def _environment(options: argparse.Namespace) -> dict[str, str]:
+def _find(options: argparse.Namespace) -> tuple[dict[str, str], Address]:
+    """The survey that the options mean, and the environment that reaches it."""
     from maps_core.rig import load_rig
     from maps_runs.run import open_run
 
@@ -43,15 +47,26 @@ def _environment(options: argparse.Namespace) -> dict[str, str]:
 
     run = open_run(options.run) if options.run else None
     rig = run.rig if run else load_rig(options.rig) if options.rig else None
-    domains = [
-        domain for name, domain in network.running_surveys().items() if not run or name == run.settings.id
+    namespace = None if options.namespace is None else parse_namespace(options.namespace)
+    found = [
+        address
+        for name, address in network.running_surveys().items()
+        if (not run or name == run.settings.id)
+        and namespace in (None, address.namespace)
+        and options.domain in (None, address.domain)
     ]
-    if rig and rig.boards and (not run or domains == [network.BOARDS_DOMAIN]):
-        return network.boards_environment(rig, network.this_board(rig, None))
-    if not domains:
+    spanning = [address for address in found if address.boards]
+    if rig and rig.boards and (not run or spanning):
+        # On any board but the first, the survey is not among this machine's.
+        here = spanning[0] if len(spanning) == 1 else None
+        address = here or network.claim_address(options.domain, namespace or "", boards=True)
+        return network.boards_environment(rig, network.this_board(rig, None), address.domain), address
+    if not found:
         raise UserError(
             "no such survey is running on this machine; one that has ended takes 'maps scan --resume'"
         )
-    if len(domains) > 1 or domains == [network.BOARDS_DOMAIN]:
-        raise UserError("say which survey: name its run's folder, or give --rig for a rig of several boards")
-    return network.private_environment(domains[0])
+    if len(found) > 1 or spanning:
+        raise UserError(
+            "say which survey: name its run's folder or --namespace, or give --rig for a rig of several boards"
+        )
+    return network.private_environment(found[0].domain), found[0]

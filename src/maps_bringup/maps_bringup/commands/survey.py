@@ -7,6 +7,7 @@ from typing import Any
 from maps_core.files import dated_folder
 from maps_core.share import shipped
 
+from maps_bringup.addresses import add_address
 from maps_bringup.commands import Commands, Result, add_command, add_seed
 from maps_bringup.commands.train import add_without
 
@@ -25,6 +26,7 @@ def register(commands: Commands) -> None:
         "--calibration", type=Path, metavar="FILE", help="default: the rig's, from 'maps calibrate'"
     )
     scan.add_argument("--board", metavar="NAME", help="start only this board's share of the rig")
+    add_address(scan)
     scan.add_argument("--wait", action="store_true", help="move nothing until 'maps start'")
     scan.add_argument("--resume", type=Path, metavar="RUN", help="go on with a run that was interrupted")
     scan.add_argument(
@@ -96,7 +98,8 @@ def _demo(options: argparse.Namespace) -> Result:
 def _scan(options: argparse.Namespace) -> Result:
     from maps_bringup.scanning import scan
 
-    return _result(scan(options))
+    summary = scan(options)
+    return _result(summary) if "map" in summary else Result(summary, "Stopped before the first look.")
 
 
 def _simulate(options: argparse.Namespace) -> Result:

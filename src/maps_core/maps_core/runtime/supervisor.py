@@ -11,6 +11,7 @@ from maps_core.rig import Rig
 from maps_core.roll import Roll
 
 START_TIME = 60.0  # s for every node to come up
+GRACE = 30.0  # s from the launch, before a node that has not been heard is named
 WAITING, SURVEYING, PAUSED, ENDED = "waiting", "surveying", "paused", "ended"  # as in Status.msg
 _COMING = (roll.UNHEARD, roll.STARTING, roll.SILENT)
 _WATCH_PERIOD = 0.1  # s
@@ -53,6 +54,7 @@ class Supervisor:
         self._wish = "start" if started else ""
         self._troubles = dict.fromkeys(nodes.nodes, "")
         self._watch_due = -math.inf
+        self._grace_ends = clock() + GRACE
 
     def obey(self, command: str) -> bool:
         """Take start, pause, resume or stop. False if it needs a survey that has been started."""
@@ -109,6 +111,8 @@ class Supervisor:
     def _name_troubles(self) -> None:
         faults = self._faults()
         troubles = {name: self.roll.trouble(name) or faults.get(name, "") for name in self.roll.nodes}
+        if self._clock() < self._grace_ends:
+            troubles |= {name: roll.STARTING for name, trouble in troubles.items() if trouble == roll.UNHEARD}
         self.link.report(troubles)
         for name, trouble in troubles.items():
             quiet = trouble == roll.STARTING or (self.state == WAITING and self._wish)

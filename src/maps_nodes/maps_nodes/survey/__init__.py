@@ -11,30 +11,36 @@ from maps_core.planners import PLANNERS
 from maps_core.runtime.coordinator import LookCoordinator
 from maps_core.runtime.motion import Motion
 from maps_core.runtime.supervisor import Stopped, Supervisor
+from maps_core.settings import plain
 from maps_core.survey import Survey
 from maps_runs.live_map import LiveMap
 from maps_runs.playback import recorded_looks
 from maps_runs.preservation import describe_results, keep_unrecorded_results, update_results
 from maps_runs.results import recall_survey
-from maps_runs.run import open_run
+from maps_runs.run import Run, open_run
 
+from maps_nodes.parameters import Parser, declare
 from maps_nodes.running import Loop
 from maps_nodes.survey.control import Control
+from maps_nodes.survey.frames import publish_frames
 from maps_nodes.survey.looks import LookTopics
 from maps_nodes.survey.motion import GantryActions
 from maps_nodes.survey.views import Views
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> int:
-    options = _parse(arguments)
+    options = _parse(loop, arguments)
     run = open_run(options.run)
     survey = recall_survey(run)
     live = LiveMap(survey.map)
     if kept := keep_unrecorded_results(run, survey):
         live.say(kept)
     node = loop.node("survey")
+    declare(node, vars(options) | {"settings": _shown(run)})
     control = Control(loop, node, run, survey, live, started=not options.wait)
     supervisor, views = control.supervisor, Views(node, survey.map)
+    views.update(survey.last)
+    publish_frames(loop, node, run.rig)
     coordinator = LookTopics(node, control, survey.last.sample).coordinator
     motion = Motion(supervisor, GantryActions(node))
 
@@ -57,25 +63,36 @@ def main(loop: Loop, arguments: Sequence[str]) -> int:
         with contextlib.suppress(UserError, OSError):  # the first cause is the one to tell
             conclude(finished=False)
         if isinstance(error, KeyboardInterrupt):
-            return 130
+            if survey.last.sample and not options.quiet:
+                control.say(f"Interrupted; {run.resume_hint}")
+            return 130 if options.quiet else 0  # launch calls any other status a death
         raise
     else:
         words = conclude(finished=True)
-    if not options.quiet:
+    node.get_logger().info(words)
+    if survey.last.sample and not options.quiet:
         print(words, flush=True)
     return 0
 
 
-def _parse(arguments: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("run", type=Path)
+def _shown(run: Run) -> dict[str, object]:
+    about = run.settings
+    shown = {name: getattr(about, name) for name in ("id", "plan", "seed", "model", "simulated")}
+    return shown | {"agents": run.rig.names, "plot": plain(run.rig.plot)}
+
+
+def _parse(loop: Loop, arguments: Sequence[str]) -> argparse.Namespace:
+    parser = Parser("survey")
+    parser.add_argument("run", type=Path, help="the run's folder")
     parser.add_argument("--follow", type=Path, help="take the looks of this run, in place of a plan")
     parser.add_argument("--wait", action="store_true", help="move nothing until the start service is called")
-    parser.add_argument("--quiet", action="store_true", help="leave the summary to the caller")
+    parser.add_argument(
+        "--quiet", action="store_true", help="leave the summary and any interruption to the caller"
+    )
     parser.add_argument(
         "--trust", type=lambda names: tuple(names.split(",")), default=(), help="suspects that were repaired"
     )
-    return parser.parse_args(arguments)
+    return parser.parse(loop, arguments)
 
 
 def _outcomes(

@@ -16,6 +16,8 @@ from std_srvs.srv import Trigger
 
 from maps_interfaces import msg
 from maps_nodes import qos
+from maps_nodes.latched import Latched
+from maps_nodes.names import scoped
 from maps_nodes.pulse import Diagnostics, beat_of, repeat
 from maps_nodes.running import Loop
 from maps_runs import topics
@@ -27,23 +29,34 @@ class Control:
     def __init__(
         self, loop: Loop, node: Node, run: Run, survey: Survey, live: LiveMap, *, started: bool
     ) -> None:
-        self.wait, self.say = loop.wait, live.say
+        self.wait, self._live, self._log = loop.wait, live, node.get_logger()
         self.run = f"{run.settings.id}-{uuid.uuid4().hex[:6]}"
         nodes = Roll(run.rig, run.settings.model, self.run)
         self.supervisor = Supervisor(run.rig, nodes, self, self._faults, started=started)
         self._survey = survey
         self._diagnostics = Diagnostics(node)
-        self._status = node.create_publisher(msg.Status, topics.STATUS, qos.NEWEST_PULSE)
-        self._announcer = node.create_publisher(msg.Run, topics.RUN, qos.LATEST)
+        self._status = node.create_publisher(msg.Status, scoped(topics.STATUS), qos.PULSE_OUT)
+        self._announcer = Latched(node, msg.Run, scoped(topics.RUN))
         self._announcer.publish(msg.Run(run=self.run, settings=run.settings.text))
         node.create_subscription(
-            msg.Heartbeat, topics.HEARTBEATS, lambda m: nodes.hear(beat_of(m)), qos.PULSE
+            msg.Heartbeat, scoped(topics.HEARTBEATS), lambda m: nodes.hear(beat_of(m)), qos.PULSE
         )
         for command in topics.COMMANDS:
-            node.create_service(Trigger, topics.COMMAND.format(command), partial(self._obey, command))
-        repeat(loop, _STATUS_PERIOD, lambda: self.announce(self.supervisor.state))
+            node.create_service(Trigger, scoped(topics.COMMAND.format(command)), partial(self._obey, command))
+        repeat(loop, _STATUS_PERIOD, lambda: self._publish(self.supervisor.state))
+
+    def say(self, words: str) -> None:
+        self._live.say(words)
+        if words.partition(":")[0].split(", ")[0] in self.supervisor.roll.nodes:  # it is about a node
+            self._log.warning(words)
+        else:
+            self._log.info(words)
 
     def announce(self, state: str) -> None:
+        self._publish(state)
+        self._log.info(state)
+
+    def _publish(self, state: str) -> None:
         counts = {"cells": self._survey.rig.plot.cells, "looked": self._survey.map.looked}
         self._status.publish(msg.Status(run=self.run, state=state, **counts))
 

@@ -9,6 +9,7 @@ from rclpy.node import Node
 from maps_interfaces import msg
 from maps_nodes import qos
 from maps_nodes.messages import encode
+from maps_nodes.names import scoped
 from maps_nodes.survey.control import Control
 from maps_runs import topics, wire
 
@@ -17,11 +18,11 @@ class LookTopics:
     def __init__(self, node: Node, control: Control, recorded: int) -> None:
         self.coordinator = LookCoordinator(control.supervisor, self, recorded)
         self._run = control.run
-        self._looks = node.create_publisher(msg.Look, topics.LOOK, qos.LATEST)
-        self._outcomes = node.create_publisher(msg.Outcome, topics.OUTCOME, qos.LATEST)
-        node.create_subscription(msg.Opinion, topics.OPINIONS, self._hear_opinion, qos.EVENT_IN)
-        node.create_subscription(msg.Decision, topics.DECISIONS, self._hear_decision, qos.EVENT_IN)
-        node.create_subscription(msg.Stored, topics.STORED, self._hear_recorder, qos.LATEST)
+        self._looks = node.create_publisher(msg.Look, scoped(topics.LOOK), qos.LATEST)
+        self._outcomes = node.create_publisher(msg.Outcome, scoped(topics.OUTCOME), qos.LATEST)
+        node.create_subscription(msg.Opinion, scoped(topics.OPINIONS), self._hear_opinion, qos.EVENT_IN)
+        node.create_subscription(msg.Decision, scoped(topics.DECISIONS), self._hear_decision, qos.EVENT_IN)
+        node.create_subscription(msg.Stored, scoped(topics.STORED), self._hear_recorder, qos.LATEST)
 
     def request(self, request: Request) -> None:
         self._looks.publish(encode.look(self._run, **vars(request)))

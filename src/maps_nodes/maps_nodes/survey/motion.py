@@ -9,12 +9,16 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 from maps_interfaces.action import Home, Move
+from maps_nodes.names import scoped
 from maps_runs import topics
 
 
 class GantryActions:
     def __init__(self, node: Node) -> None:
-        self._home, self._move = ActionClient(node, Home, topics.HOME), ActionClient(node, Move, topics.MOVE)
+        self._home, self._move = (
+            ActionClient(node, Home, scoped(topics.HOME)),
+            ActionClient(node, Move, scoped(topics.MOVE)),
+        )
 
     def is_ready(self, target: Target) -> bool:
         return (self._move if target else self._home).server_is_ready()

@@ -1,6 +1,5 @@
 """Some of the swarm's agents, a node each. They are told the strategy and the arena, never the floor."""
 
-import argparse
 import json
 from collections.abc import Sequence
 
@@ -11,18 +10,22 @@ from maps_swarm.strategy import Arena, Strategy
 
 from maps_interfaces.msg import SwarmAction, SwarmObservation
 from maps_nodes import qos
+from maps_nodes.parameters import Parser, declare
 from maps_nodes.running import Loop
 from maps_nodes.swarm import wire
 
+MAX_INSPECTABLE = 32  # agents; the parameter services of more would slow discovery
+
 
 class AgentNode:
-    def __init__(self, loop: Loop, index: int, strategy: Strategy) -> None:
+    def __init__(self, loop: Loop, index: int, strategy: Strategy, *, inspectable: bool) -> None:
         self._index, self._strategy = index, strategy
         self._roles, self._seen, self._acts = np.zeros(1, ROLE), np.zeros(1, SEEN), np.zeros(1, ACT)
         self._minds = strategy.minds(self._roles)
         self._last, self._begun = SwarmAction(), False
-        node = loop.node(f"swarm_agent_{index}")
-        self._actions = node.create_publisher(SwarmAction, wire.ACTIONS, qos.NEWEST_PULSE)
+        node = loop.node(f"swarm_agent_{index}", inspectable=inspectable)
+        declare(node, {"index": index})
+        self._actions = node.create_publisher(SwarmAction, wire.ACTIONS, qos.PULSE_OUT)
         node.create_subscription(
             SwarmObservation, wire.observations_of(index), self._answer, qos.NEWEST_PULSE
         )
@@ -45,7 +48,7 @@ class AgentNode:
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> None:
-    parser = argparse.ArgumentParser()
+    parser = Parser("swarm_agents")
     parser.add_argument("--strategy", required=True)
     parser.add_argument("--options", type=json.loads, default={})
     parser.add_argument("--arena", type=json.loads, required=True)
@@ -56,5 +59,5 @@ def main(loop: Loop, arguments: Sequence[str]) -> None:
     strategy = Strategy(given.strategy, given.options, arena)
     for index in range(given.first, arena.agents, given.every):
         loop.check()
-        AgentNode(loop, index, strategy)
+        AgentNode(loop, index, strategy, inspectable=arena.agents <= MAX_INSPECTABLE)
     loop.pause()

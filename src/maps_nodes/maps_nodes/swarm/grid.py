@@ -1,6 +1,5 @@
 """The grid node: it holds the world, shows each agent its observation, and waits for every action."""
 
-import argparse
 import copy
 import json
 import math
@@ -19,6 +18,7 @@ from maps_swarm.world import observe, resolve
 
 from maps_interfaces.msg import SwarmAction, SwarmObservation
 from maps_nodes import qos
+from maps_nodes.parameters import Parser, declare
 from maps_nodes.running import Loop
 from maps_nodes.swarm import wire
 from maps_nodes.swarm.views import Views
@@ -30,10 +30,10 @@ _RESEND = 0.25  # s
 class Grid:
     def __init__(self, loop: Loop, agents: int, patience: float, pace: float) -> None:
         self._loop, self._patience, self._pace = loop, patience, pace
-        self._node = node = loop.node("swarm_grid")
+        self.node = node = loop.node("swarm_grid")
         self._views = Views(node)
         self._observations = {
-            agent: node.create_publisher(SwarmObservation, wire.observations_of(agent), qos.NEWEST_PULSE)
+            agent: node.create_publisher(SwarmObservation, wire.observations_of(agent), qos.PULSE_OUT)
             for agent in range(agents)
         }
         room = copy.copy(qos.PULSE)
@@ -44,6 +44,10 @@ class Grid:
         self._answers: list[SwarmAction] = []
         self.lost: list[int] = []
         self.ticks, self.seconds = 0, 0.0  # not counting the first, which waits for the agents to start
+
+    def say(self, words: str) -> None:
+        print(words, file=sys.stderr)
+        self.node.get_logger().info(words)
 
     def _take(self, action: SwarmAction) -> None:
         if (action.episode, action.tick) == self._asked and action.agent in self._awaited:
@@ -77,9 +81,9 @@ class Grid:
             if self._loop.wait(lambda: not self._awaited, _RESEND):
                 break
         else:
-            print(f"Lost {len(self._awaited)} agents, silent for {patience:g} s", file=sys.stderr)
+            self.say(f"Lost {len(self._awaited)} agents, silent for {patience:g} s")
             for agent in sorted(self._awaited):
-                self._node.destroy_publisher(self._observations.pop(agent))
+                self.node.destroy_publisher(self._observations.pop(agent))
             self.lost = sorted([*self.lost, *self._awaited])
         for answer in self._answers:
             wire.read_action(answer, world.acts)
@@ -91,7 +95,7 @@ class Grid:
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> None:
-    parser = argparse.ArgumentParser()
+    parser = Parser("swarm_grid")
     parser.add_argument("--trial", type=json.loads, required=True)
     parser.add_argument("--episodes", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
@@ -101,15 +105,15 @@ def main(loop: Loop, arguments: Sequence[str]) -> None:
     given = parser.parse_args(arguments)
     experiment = Experiment(parse(Trial, given.trial))
     grid = Grid(loop, experiment.trial.agents, given.patience, given.pace)
+    declare(grid.node, vars(given))
 
     outcomes: list[Outcome] = []
     for scenario in experiment.scenarios:
         for number in range(given.episodes):
             outcomes.append(grid.play(experiment.episode(scenario, given.seed, number), len(outcomes)))
-            print(
+            grid.say(
                 f"Episode {len(outcomes)} of {len(experiment.scenarios) * given.episodes}, {scenario}: "
-                f"{outcomes[-1].accuracy:.0%} right in {outcomes[-1].minutes:.2f} minutes",
-                file=sys.stderr,
+                f"{outcomes[-1].accuracy:.0%} right in {outcomes[-1].minutes:.2f} minutes"
             )
     if given.out:
         rate = grid.ticks / grid.seconds if grid.ticks else None

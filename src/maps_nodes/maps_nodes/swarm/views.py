@@ -14,15 +14,17 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
 from maps_nodes import qos
+from maps_nodes.latched import Latched
+from maps_nodes.names import FRAME_PREFIX
 
-FRAME = "arena"
+FRAME = f"{FRAME_PREFIX}arena"
 SIDE = 15.0  # m that the longer side is shown as, so that one view fits any floor
 _PERIOD = 0.05  # s
 
 
 class Views:
     def __init__(self, node: Node) -> None:
-        self._floors = node.create_publisher(OccupancyGrid, "swarm/floor", qos.LATEST)
+        self._floors = Latched(node, OccupancyGrid, "swarm/floor")
         self._agents = node.create_publisher(Marker, "swarm/agents", qos.LATEST)
         self._colours = [ColorRGBA(r=r / 255, g=g / 255, b=b / 255, a=1.0) for r, g, b in PALETTE]
         self._due = 0.0

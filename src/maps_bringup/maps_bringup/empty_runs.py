@@ -1,0 +1,50 @@
+"""Takes back the folder of a new run that ended before its first look."""
+
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from maps_core.errors import UserError
+from maps_runs.run import Run
+
+from maps_bringup import network
+
+# What a graph adds to the folder that it was given.
+_OUTPUTS = ("bag", "emulators", "map.csv", "detections.csv", "report.html", "summary.json")
+
+
+def new_run(out: Path, prepare: Callable[[Path], Run]) -> Run:
+    """Make a run by `prepare`. When its graph has ended, it is removed if it holds nothing of value."""
+    made = [folder.absolute() for folder in (out, *out.parents) if not os.path.lexists(folder)]
+    run = prepare(out)
+    network.at_end(partial(_discard, run, _given(run), made))
+    return run
+
+
+def has_looks(run: Run) -> bool:
+    """True too if the bag cannot be read, since it may hold some."""
+    try:
+        return next(run.samples(), None) is not None
+    except (UserError, OSError):
+        return True
+
+
+def _given(run: Run) -> dict[Path, int]:
+    """Each file that is not the graph's own, with the time of its last change."""
+    tops = [path for path in run.folder.iterdir() if path.name not in _OUTPUTS]
+    return {path: path.lstat().st_mtime_ns for top in tops for path in (top, *top.rglob("*"))}
+
+
+def _discard(run: Run, given: dict[Path, int], made: list[Path]) -> None:
+    with contextlib.suppress(OSError):  # what cannot be removed stays, as does a folder that others use
+        if _given(run) != given or has_looks(run):  # the user may have added a file while it waited
+            return
+        for path in run.folder.iterdir():
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+        print(f"No look was taken, so no run is kept in {run.folder}", file=sys.stderr)
+        for folder in made:
+            folder.rmdir()
