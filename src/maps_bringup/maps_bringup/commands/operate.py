@@ -67,6 +67,6 @@ def _find(options: argparse.Namespace) -> tuple[dict[str, str], Address]:
         )
     if len(found) > 1 or spanning:
         raise UserError(
-            "say which survey: name its run's folder or --namespace, or give --rig for a rig of several boards"
+            "say which survey: give its run's folder, its --namespace, or --rig for a rig of several boards"
         )
     return network.private_environment(found[0].domain), found[0]

@@ -1,6 +1,7 @@
 import pytest
 from maps_core.errors import Fault
-from maps_core.runtime.supervisor import PAUSED, START_TIME, SURVEYING, Stopped
+from maps_core.roll import STARTING, UNHEARD, Roll
+from maps_core.runtime.supervisor import GRACE, PAUSED, START_TIME, SURVEYING, Stopped
 
 
 def test_a_waiting_survey_takes_only_start_or_stop(waiting_world):
@@ -63,3 +64,15 @@ def test_a_trouble_is_told_once_and_so_is_its_end(world):
     world.supervisor.wait(lambda: False, 20)
     assert world.said == ["a: has gone silent", "a: is here", "b: is believed stuck"]
     assert world.troubles == {"gantry": "", "recorder": "", "a": "", "b": "is believed stuck"}
+
+
+def test_while_it_waits_for_the_operator_only_a_node_that_never_comes_is_named(waiting_world):
+    world = waiting_world
+    roll = world.supervisor.roll = world.roll = Roll(world.supervisor.rig, "", "run", lambda: world.now)
+    world.beats.clear()
+    for name in set(roll.nodes) - {"b"}:
+        world.after(5, world.restart, name)
+    world.supervisor.wait(lambda: False, GRACE - 1)
+    assert (world.said, world.troubles["b"]) == ([], STARTING)
+    world.supervisor.wait(lambda: False, 2)
+    assert world.said == [f"b: {UNHEARD}"]
