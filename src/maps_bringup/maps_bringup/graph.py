@@ -116,7 +116,7 @@ def _device_nodes(equipment: Equipment, board: str | None, environment: Mapping[
             )
         )
     if equipment.emulators:
-        command = ["maps_sim.emulators", *world, *_options(folder=equipment.emulators)]
+        command = ["maps_bringup.emulators", *world, *_options(folder=equipment.emulators)]
         specs.append(NodeSpec("emulators", command, environment))
     return specs
 
