@@ -118,6 +118,15 @@ def test_two_rigs_share_a_domain_and_a_users_node_hears_them(maps, user, paper, 
     assert not (tmp_path / "runs").exists()
 
 
+def test_a_survey_that_is_stopped_before_its_first_look_leaves_no_folder(maps, paper, tmp_path):
+    rig, run = maps.rig(tmp_path, agents=["thermal"]), tmp_path / "run"
+    scan = maps.start("scan", "--rig", rig, "--ground", paper, "--no-model", "--wait", "--out", run)
+    scan.hear("Nothing moves until")
+    maps("stop", run)
+    assert scan.end()["looks"] == 0
+    assert not run.exists()
+
+
 def test_an_executable_takes_parameters_and_is_private_with_no_profile(maps, user, pytestconfig, tmp_path):
     (tmp_path / "ros.yaml").write_text(
         f"/**: {{ros__parameters: {{rig: '{maps.rig(tmp_path)}', played: true}}}}"

@@ -109,6 +109,7 @@ def test_with_no_devices_it_says_what_is_missing_and_exits(maps, tmp_path):
     scan.end(1)
     assert "no-gantry is missing" in scan.said
     assert "no-radar is missing" in scan.said
+    assert not (tmp_path / "run").exists()
     findings = maps("doctor", "--rig", rig, status=1)["findings"]
     assert {f["subject"] for f in findings if f["problem"] and f["cure"]} == {"gantry", "gpr", "calibration"}
 

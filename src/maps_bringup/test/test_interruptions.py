@@ -137,7 +137,7 @@ def test_ctrl_c_while_the_nodes_start_is_quiet(maps, small, tmp_path):
     maps.until(scan.nodes)
     scan.process.send_signal(signal.SIGINT)
     scan.end(130)
-    assert Path(tmp_path, "run/report.html").exists()
+    assert not Path(tmp_path, "run").exists()
 
 
 def test_an_operator_starts_pauses_resumes_and_stops(maps, paper, tmp_path):

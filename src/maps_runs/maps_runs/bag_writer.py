@@ -1,8 +1,9 @@
 """Writes a rosbag2 in MCAP files, one checksummed chunk a sample, so a cut loses only what follows it."""
 
+import os
 import statistics
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ class BagWriter:
         self._joints = description.moving_joints(rig)
         self._positions: dict[str, float] = {}
         self._stamp = 0
+        self._failed_at: int | None = None  # the file's size before a sample that could not be written
         with ExitStack() as stack:
             stack.enter_context(lock(folder))
             repair_files(folder)
@@ -47,12 +49,26 @@ class BagWriter:
             self._file.close()
             if not self._file.torn:
                 write_metadata(self._folder)
+            elif self._failed_at is not None:
+                # The disk may have failed just after the chunk, leaving a look that the map lacks.
+                with suppress(OSError):
+                    os.truncate(self._path, self._failed_at)
 
     def write_sample(self, run: str, sample: Sample, *, sync: bool = False) -> None:
         """With `sync`, the sample is on the disk itself when this returns."""
         if self._samples == SAMPLES_PER_FILE:
             self._file.close()
             self._open()
+        size = self._path.stat().st_size
+        try:
+            self._write_messages(run, sample)
+            self._file.flush(sync=sync)
+        except OSError:
+            self._failed_at = size
+            raise
+        self._samples += 1
+
+    def _write_messages(self, run: str, sample: Sample) -> None:
         encode, outcome = self._encoder, sample.outcome
         number = outcome.look.sample
         self._write(topics.LOOK, encode.look(run, outcome.look, sorted(sample.captures)))
@@ -69,8 +85,6 @@ class BagWriter:
         for decision in outcome.decisions.values():
             self._write(topics.DECISIONS, encode.decision(run, number, decision))
         self._write(topics.OUTCOME, encode.outcome(run, outcome))
-        self._file.flush(sync=sync)
-        self._samples += 1
 
     def write_serialized(self, topic: str, data: bytes) -> None:
         self._stamp = max(self._stamp + 1, time.time_ns())  # players sort by time, and clocks can step back
@@ -89,7 +103,8 @@ class BagWriter:
 
     def _open(self) -> None:
         number = max(map(file_number, storage_files(self._folder)), default=-1) + 1
-        self._file = McapFile(self._folder / f"bag_{number}.mcap")
+        self._path = self._folder / f"bag_{number}.mcap"
+        self._file = McapFile(self._path)
         self._samples = 0
         self._write(topics.RUN, typestore().types[topics.TYPES[topics.RUN]](run="", settings=self._settings))
         text = typestore().types[topics.TYPES[topics.DESCRIPTION]]
