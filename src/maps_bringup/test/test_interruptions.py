@@ -124,7 +124,7 @@ def test_a_stuck_agent_is_named_left_behind_and_taken_back(maps, paper, tmp_path
 def test_a_full_disk_stops_the_survey_cleanly(maps, small, tmp_path):
     options, reference = small
     scan = maps.start("scan", *options, "--out", tmp_path / "run")
-    scan.under_way()
+    scan.hear(r"\d+ of \d+ cells", 4)  # by then the background has settled, and no opinion will be revised
     limit = (tmp_path / "run/bag/bag_0.mcap").stat().st_size + 30_000
     scan.nodes()["recorder"].rlimit(psutil.RLIMIT_FSIZE, (limit, limit))
     scan.end(1)
