@@ -16,7 +16,7 @@ from maps_core.calibration import (
     fingerprint,
 )
 from maps_core.looks import Look, Reading
-from maps_core.radar import a_scan
+from maps_core.radar import LEAST_RANGE, a_scan, unambiguous_range
 from maps_core.rig import AgentSettings, Rig
 
 from maps_devices import opening
@@ -151,6 +151,13 @@ def _frame(camera: Camera, count: int) -> Reading:
 
 
 def _background(agent: AgentSettings, radar: Radar, operator: Operator) -> tuple[tuple[float, float], ...]:
+    sweep = agent.sweep
+    if (reach := unambiguous_range(sweep)) < LEAST_RANGE:
+        problem = (
+            f"the sweep tells echoes apart over only {reach * 1e9:.3g} ns, so it cannot find the surface"
+        )
+        points = math.ceil(LEAST_RANGE * (sweep.stop - sweep.start)) + 1
+        raise DeviceFault(agent.name, problem, f"raise sweep.points to {points} or more")
     operator.arrange(agent.name, "sky")
     s21 = np.mean([radar.s21() for _ in range(_AVERAGED)], axis=0)
     operator.arrange(agent.name, "ground")

@@ -12,7 +12,7 @@ import numpy as np
 
 from maps_core.features.background import Background, Neighbours, middle
 from maps_core.looks import Look, Reading
-from maps_core.radar import a_scan, delays, frequencies
+from maps_core.radar import a_scan, cable_shift, delays, envelope_of, frequencies, spectrum_of
 from maps_core.rig import AgentSettings
 from maps_core.stored import Floats
 
@@ -62,14 +62,13 @@ class Radar:
     )
 
     def __init__(self, agent: AgentSettings) -> None:
-        sweep = agent.sweep
+        self._sweep = sweep = agent.sweep
         self._delays, self._hertz = delays(sweep), frequencies(sweep)
         self._cell = 1 / (sweep.stop - sweep.start)
-        self._carrier = np.exp(-2j * np.pi * sweep.start * self._delays)
         self._depths = np.arange(_CELLS * _FINE) / _FINE
         self._listen = np.exp(2j * np.pi * np.outer(self._depths * self._cell, self._hertz))
         self._turn = np.exp(-1j * np.pi * (sweep.start + sweep.stop) * self._depths * self._cell)
-        window = self._spectrum(a_scan(np.ones(sweep.points, np.complex128), sweep))
+        window = spectrum_of(a_scan(np.ones(sweep.points, np.complex128), sweep).astype(np.float64), sweep)
         self._sharpen = np.abs(window / np.abs(window).max()) ** (_TAPER - 1)
         mirror, sharp = (self._below(each, 0.0)[0] for each in (window, window * self._sharpen))
         self._norms, self._sharp_norms = (
@@ -87,8 +86,13 @@ class Radar:
 
     def extract(self, look: Look, angle: float, reading: Reading, learn: bool) -> list[float]:
         trace = reading.astype(np.float64)
-        spectrum = self._spectrum(trace)
-        surface = self._surface(angle, spectrum, learn)
+        spectrum = spectrum_of(trace, self._sweep)
+        envelope = envelope_of(spectrum, len(trace))
+        cables = cable_shift(envelope, self._sweep)
+        if not 0 <= cables <= len(trace) // 2:
+            spectrum = spectrum_of(trace, self._sweep, wrapped=True)
+            envelope = envelope_of(spectrum, len(trace))
+        surface = self._surface(angle, envelope, cables, learn)
         echo, bounce = self._below(spectrum, surface)
         usual = middle(self._echoes.meet(angle, echo.view(np.float64), learn)).view(np.complex128)
         rest = (echo - usual) / _FAINT
@@ -102,8 +106,8 @@ class Radar:
         beside = np.clip(top + _FINE * np.array(_AROUND), 0, len(size) - 1)
         shift = _vertex(size, top) / _FINE * self._cell
         phase = rest[top] * np.exp(2j * np.pi * self._hertz.mean() * shift) / (size[top] + 0.1)
-        envelope = rest * self._turn
-        relative = envelope[beside] * envelope[top].conjugate() / (size[top] ** 2 + 0.1)
+        baseband = rest * self._turn
+        relative = baseband[beside] * baseband[top].conjugate() / (size[top] ** 2 + 0.1)
         energy = trace @ trace
         peaks, body = (
             np.arcsinh([rest.real[first:].max(), -rest.real[first:].min()]),
@@ -179,20 +183,20 @@ class Radar:
             min(len(near), 4),
         ]
 
-    def _spectrum(self, trace: Reading) -> Reading:
-        """The inverse of `a_scan`, with its window left on."""
-        return np.fft.fft(trace * self._carrier)[: len(self._hertz)] * (2 / len(trace))
+    def _surface(self, angle: float, envelope: Floats, cables: int, learn: bool) -> float:
+        """The bounce's delay: the peak where the run usually has it, since a mine can be brighter.
 
-    def _surface(self, angle: float, spectrum: Reading, learn: bool) -> float:
-        """The bounce's delay: the peak where the run usually has it, since a mine can be brighter."""
-        envelope = np.abs(np.fft.ifft(spectrum, len(self._delays)))
-        half = envelope[: len(envelope) // 2]  # later samples wrap round to before the pulse left
+        The trace is periodic, and long cables can put the bounce on either side of where its ends meet.
+        """
+        count = len(envelope)
+        half = np.roll(envelope, -cables)[: count // 2]  # later samples wrap round to before the pulse left
         strong = np.flatnonzero(half >= _STRONG * half.max())
         reach = round(self._cell / self._delays[1])
-        last = _highest(envelope, int(strong[-1]) - reach, reach)
-        usual = self._surfaces.meet(angle, np.array([float(last)]), learn)
-        peak = _highest(envelope, int(np.sort(usual[:, 0])[(len(usual) - 1) // 2]), reach)
-        return (peak + _vertex(envelope, peak)) * self._delays[1]
+        last = _highest(envelope, cables + int(strong[-1]) - reach, reach)
+        usual = self._surfaces.meet(angle, np.array([float(last)]), learn)[:, 0]
+        usual = last + (usual - last + count // 2) % count - count // 2
+        peak = _highest(envelope, int(np.sort(usual)[(len(usual) - 1) // 2]), reach)
+        return (peak + _vertex(envelope.take([peak - 1, peak, peak + 1], mode="wrap"), 1)) * self._delays[1]
 
     def _below(self, spectrum: Reading, surface: float) -> tuple[Reading, float]:
         """The complex trace from the surface down, as a share of the bounce, and the bounce's size."""
@@ -203,8 +207,9 @@ class Radar:
 
 
 def _highest(values: Floats, about: int, reach: int) -> int:
-    start = max(about - reach, 0)
-    return start + int(values[start : max(about, 0) + reach + 1].argmax())
+    """Where periodic values are highest, within reach of `about`."""
+    near = np.arange(about - reach, about + reach + 1) % len(values)
+    return int(near[values[near].argmax()])
 
 
 def _vertex(values: Floats, peak: int) -> float:

@@ -6,17 +6,20 @@ import cv2
 import numpy as np
 
 from maps_core.looks import Reading
+from maps_core.radar import cable_shift, delays, envelope_of, spectrum_of
+from maps_core.rig import Sweep
 
 LEVEL, NOISE = 0, 1  # the rest, which no offset changes, help to predict the level
 MOST = 5
 
 # Immerkær's (1996) mask, which passes pixel noise and cancels slopes and edges.
 _SPECKLE = np.outer([1, -2, 1], [1, -2, 1]).astype(np.float32)
+_DEFAULT_SWEEP = Sweep()
 
 
-def vitals(sensor: str, reading: Reading) -> tuple[float, ...]:
-    """A thermometer has only a level, and a user's own sensor has nothing that is known to be steady."""
-    if sensor == "values" or not (reading.size and np.isfinite(reading).all()):
+def vitals(sensor: str, reading: Reading, sweep: Sweep = _DEFAULT_SWEEP) -> tuple[float, ...]:
+    """A thermometer has only a level. A metal detector or a user's own sensor has nothing that is steady."""
+    if sensor in ("values", "metal_detector") or not (reading.size and np.isfinite(reading).all()):
         return ()
     if sensor == "thermometer":
         return (float(reading[0]),)
@@ -30,4 +33,6 @@ def vitals(sensor: str, reading: Reading) -> tuple[float, ...]:
         return level, float(noise), spread, float(lean), *hue
     # The pulse from one antenna straight to the other comes before any echo, and none comes from far below.
     trace, count = reading.astype(np.float64), len(reading)
+    if trace.shape == delays(sweep).shape:
+        trace = np.roll(trace, -cable_shift(envelope_of(spectrum_of(trace, sweep), count), sweep))
     return float(np.abs(trace[: count // 16 + 1]).max()), float(trace[count // 2 : 7 * count // 8 + 1].std())

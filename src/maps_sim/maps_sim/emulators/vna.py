@@ -16,13 +16,14 @@ from maps_sim.radar import CABLES, LIGHT, Radar
 _PERIOD = 1 / 220  # s a point
 _DEPTH = 127
 _LENGTHS = {0x00: 1, 0x0D: 1, 0x10: 2, 0x11: 2, 0x12: 2, 0x21: 4, 0x22: 6, 0x23: 10}  # any other: 3
+_LONG_CABLES = 19.3e-9  # s more, for two cables of 2 m
 _FORWARD = 2**28 * (0.6 + 0.8j)
 
 
 class Vna(SerialDevice):
     """It sees the ground only while it is set to the rig's sweep."""
 
-    faults = ("antenna", "lossy", "sky", "flawed")
+    faults = ("antenna", "lossy", "sky", "flawed", "long_cables")
 
     def __init__(self, sight: Sight, sweep: Sweep) -> None:
         super().__init__()
@@ -96,4 +97,8 @@ class Vna(SerialDevice):
         radar = self._sight.sensor
         assert isinstance(radar, Radar)
         seen = echo(0.2, 0.08) if "sky" in self.troubles else self._sight.reading(pose, radar.s21)
-        return seen + echo(0.05, 1.5) if "flawed" in self.troubles else seen  # off the gantry's own frame
+        if "flawed" in self.troubles:
+            seen = seen + echo(0.05, 1.5)  # off the gantry's own frame
+        if "long_cables" in self.troubles:
+            seen = seen * np.exp(-2j * np.pi * self._hertz * _LONG_CABLES)
+        return seen
