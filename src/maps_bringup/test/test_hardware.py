@@ -51,7 +51,8 @@ def test_the_udev_rules_give_every_default_name(hardware):
         *(w.device for w in wirings if not w.address),
         *(w.servo.device for w in wirings),
     }
-    assert links == devices
+    dual = load_rig(shipped("config/rigs/dual_sensor.yaml"))
+    assert links == devices | {dual.wiring(agent).device for agent in dual.agents}
 
 
 def test_in_the_urdf_every_sensor_looks_at_the_heads_spot(hardware):

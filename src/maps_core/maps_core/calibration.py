@@ -18,6 +18,7 @@ from maps_core.share import shipped
 
 FRAME_SIDE = 16  # dark and white frames are kept this coarse, which averages the sheet's own texture away
 MAX_ZERO_DEG = 15
+MAX_GAIN = 65_535  # UVC gives the control 16 bits
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class CameraCalibration:
     dark: tuple[float, ...] = setting(low=0, high=255)  # rows, columns and channels of the reading, flattened
     white: tuple[float, ...] = setting(low=0, high=255)
     identity: str | None = setting(None)  # the camera's name and serial number
+    # None for a control that the camera lacks, and in a file from before these were stored.
+    frame_rate: float | None = setting(None, unit="Hz", low=0.01, high=10_000)
+    gain: int | None = setting(None, low=0, high=MAX_GAIN)
+    white_balance: int | None = setting(None, unit="K", low=0, high=65_535)
 
     def __post_init__(self) -> None:
         if len(self.dark) != len(self.white) or len(self.dark) not in (FRAME_SIDE**2, 3 * FRAME_SIDE**2):
@@ -41,6 +46,13 @@ class AgentCalibration:
     zero_deg: float = setting(0.0, low=-MAX_ZERO_DEG, high=MAX_ZERO_DEG)  # added to every servo angle
     camera: CameraCalibration | None = setting(None)
     background: tuple[tuple[float, float], ...] = setting((), low=-10, high=10)  # a radar's S21 of the sky
+    # How much warmer than the mean each part of a radiometric camera's reading is, when it sees an even cap.
+    thermal_offsets: tuple[float, ...] = setting((), unit="K", low=-10, high=10)
+    coil_zero: tuple[float, ...] = setting(())  # each of a metal detector's columns, in free air
+
+    def __post_init__(self) -> None:
+        if len(self.thermal_offsets) not in (0, FRAME_SIDE**2):
+            raise UserError("the thermal offsets are incomplete; run 'maps calibrate' again")
 
 
 @dataclass(frozen=True)
@@ -76,6 +88,8 @@ def fingerprint(rig: Rig, agent: AgentSettings) -> str:
         parts += [agent.band, agent.camera]
     elif agent.sensor == "radar":
         parts.append(agent.sweep)
+    elif agent.sensor == "metal_detector":
+        parts.append(agent.detector.columns)
     return hashlib.sha256(json.dumps(settings.plain(parts)).encode()).hexdigest()[:12]
 
 
@@ -109,4 +123,6 @@ def save_calibration(calibration: Calibration, path: Path) -> Path | None:
 
 
 def _shipped_rigs() -> list[Path]:
-    return [shipped(f"config/rigs/{name}.yaml").resolve() for name in ("maps", "thermal_camera")]
+    return [
+        shipped(f"config/rigs/{name}.yaml").resolve() for name in ("maps", "thermal_camera", "dual_sensor")
+    ]

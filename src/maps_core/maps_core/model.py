@@ -32,13 +32,17 @@ _GEOMETRY = {
     "camera": ("band", "footprint", "pixels"),
     "thermometer": ("footprint",),
     "radar": ("footprint", "sweep"),
+    "metal_detector": ("footprint",),
     "values": ("footprint",),
 }
 
 
 def geometry(agent: AgentSettings) -> Plain:
     """The settings that give an agent's features their meaning."""
-    return {key: settings.plain(getattr(agent, key)) for key in ("sensor", *_GEOMETRY[agent.sensor])}
+    found = {key: settings.plain(getattr(agent, key)) for key in ("sensor", *_GEOMETRY[agent.sensor])}
+    if agent.sensor == "metal_detector":
+        found["columns"] = list(agent.detector.columns)
+    return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ from maps_core.wiring import (
     THERMOMETER_ADDRESS,
     Board,
     CameraWiring,
+    DetectorWiring,
     ServoWiring,
     Wiring,
 )
@@ -27,6 +28,9 @@ MAX_CELLS = 250_000
 MAX_AGENTS = 24
 MAX_ORIGIN = 5  # m
 _NODE_NAMES = ("survey", "gantry", "recorder", "player")
+_SENSORS = ("camera", "thermometer", "radar", "metal_detector", "values")  # values: a row of numbers
+# A `thermal` camera gives 8 bits with automatic gain, and a `radiometric` one 16 bits of temperature.
+_BANDS = ("visible", "infrared", "ultraviolet", "thermal", "radiometric")
 
 
 @dataclass(frozen=True)
@@ -107,8 +111,8 @@ class Sweep:
 @dataclass(frozen=True)
 class AgentSettings:
     name: str = setting()
-    sensor: str = setting(choices=("camera", "thermometer", "radar", "values"))  # values: a row of numbers
-    band: str = setting("visible", choices=("visible", "infrared", "ultraviolet", "thermal"))  # cameras
+    sensor: str = setting(choices=_SENSORS)
+    band: str = setting("visible", choices=_BANDS)  # cameras
     footprint: float = setting(0.24, unit="m", low=0.005, high=5)  # across what it sees from above
     pixels: int = setting(48, low=16, high=512)  # along the side of a camera's square reading
     sweep: Sweep = setting(Sweep())  # radar
@@ -121,6 +125,7 @@ class AgentSettings:
     address: int | None = setting(None, low=0x03, high=0x77)  # a thermometer's, on its I2C bus
     servo: ServoWiring | None = setting(None)
     camera: CameraWiring = setting(CameraWiring())
+    detector: DetectorWiring = setting(DetectorWiring())
     driver: Path | None = setting(None)  # FILE.py:CLASS, the user's own, in place of the built-in driver
 
     def __post_init__(self) -> None:
@@ -133,6 +138,13 @@ class AgentSettings:
             raise UserError(f"driver: '{self.driver.name}' must name a file and a class, as in coil.py:Coil")
         if self.sensor == "values" and not self.driver:
             raise UserError("a 'values' sensor needs its class; add one, as in driver: coil.py:Coil")
+        if self.sensor == "metal_detector" and self.servo:
+            raise UserError("servo: a metal detector's coil stays level; remove it")
+
+    @property
+    def kind(self) -> str:
+        """Which driver, physics and features it has: the sensor, or `radiometric` for such a camera."""
+        return "radiometric" if (self.sensor, self.band) == ("camera", "radiometric") else self.sensor
 
 
 @dataclass(frozen=True)
@@ -209,11 +221,13 @@ class Rig:
     def wiring(self, agent: AgentSettings) -> Wiring:
         """By default a board's servos, and its thermometers' addresses, count up in the order of the file.
 
-        With one angle the sensors are fixed at it, and only an agent that names a servo has one.
+        With one angle the sensors are fixed at it, and only an agent that names a servo has one. A metal
+        detector never has one.
         """
         neighbours = self.agents_on(agent.board)
         earlier = neighbours[: [a.name for a in neighbours].index(agent.name)]
-        servo = agent.servo or (ServoWiring(len(earlier)) if len(self.angles) > 1 else None)
+        swings = len(self.angles) > 1 and agent.sensor != "metal_detector"
+        servo = agent.servo or (ServoWiring(len(earlier)) if swings else None)
         device, address = f"{DEVICES}/{agent.name}", None
         if agent.sensor == "thermometer" and not agent.driver:
             device = I2C_BUS

@@ -8,6 +8,7 @@ from maps_core.errors import UserError
 from maps_core.settings import setting
 
 MAX_BOARDS = 25
+MAX_COLUMNS = 4  # of a metal detector
 DEVICES = "/dev/maps"  # where the udev rules link each device
 I2C_BUS = "/dev/i2c-1"
 THERMOMETER_ADDRESS = 0x5A
@@ -59,6 +60,18 @@ class CameraWiring:
     def __post_init__(self) -> None:
         if self.turn_deg % 90:
             raise UserError("turn_deg: use 0, 90, 180 or 270")
+
+
+@dataclass(frozen=True)
+class DetectorWiring:
+    """The lines that a metal detector prints. The defaults suit the one in hardware/README.md."""
+
+    baud: int = setting(19200, low=300, high=4_000_000)
+    columns: tuple[int, ...] = setting((2, 4), low=1, high=64)  # which of a line's numbers, counted from 1
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.columns) <= MAX_COLUMNS or len(set(self.columns)) < len(self.columns):
+            raise UserError(f"columns: list from 1 to {MAX_COLUMNS}, and each only once")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
-"""A V4L2 camera, or a GStreamer pipeline, through OpenCV."""
+"""An 8-bit camera, with its frame rate, exposure, gain and white balance held as they were calibrated."""
 
-from collections.abc import Callable
-from typing import TypeVar
+import math
 
 import cv2
 import numpy as np
@@ -10,69 +9,75 @@ from maps_core.looks import Look, Reading
 from maps_core.rig import AgentSettings
 from maps_core.wiring import Wiring
 
-from maps_devices.ports import TIMEOUT, DeviceFault, Ports, Video, is_pipeline, unopened
-from maps_devices.worker import Worker
+from maps_devices.ports import DeviceFault, Ports, is_pipeline
+from maps_devices.stream import DEFAULT_RATE, Stream, fourcc
 
-QUEUED = 4  # frames that OpenCV's V4L2 back end holds, from whenever they were exposed
 MANUAL = 1  # V4L2_EXPOSURE_MANUAL
-T = TypeVar("T")
-
-
-def has_exposure(agent: AgentSettings, device: str) -> bool:
-    """A thermal camera has no exposure to lock, and a pipeline sets its own."""
-    return agent.band != "thermal" and not is_pipeline(device)
+STEPS = 10_000  # of V4L2's exposure in a second
 
 
 class Camera:
     def __init__(
         self, agent: AgentSettings, wiring: Wiring, calibration: CameraCalibration | None, ports: Ports
     ) -> None:
-        self._agent, self._device = agent, wiring.device
-        self._timeout = TIMEOUT + (QUEUED + 2) * agent.exposure / ports.speed_up
-        self._video: Video | None = None
+        self._agent = agent
         self._last: tuple[tuple[float, float], Reading] | None = None
         self._flat = _flat_field(calibration, agent) if calibration else None
-        self._worker = Worker(agent.name)
+        # A thermal camera has no exposure to lock, and a pipeline sets its own.
+        self.controlled = agent.band != "thermal" and not is_pipeline(wiring.device)
+        self.frame_rate = float(DEFAULT_RATE)
+        self._stream = stream = Stream(agent, wiring, ports)
         try:
-            self._worker.call(lambda: self._open(wiring, ports), 2 * TIMEOUT)
             self.identity = ports.video_identity(wiring.board, wiring.device)
             if calibration and (calibration.identity or "") != self.identity:
-                raise self._fault(
+                raise stream.fault(
                     f"{wiring.device} is '{self.identity}', but '{calibration.identity}' was calibrated",
                     "swap the USB leads back, or run 'maps calibrate' again",
                 )
+            if not is_pipeline(wiring.device):
+                # Three uncompressed streams do not fit on one USB 2 bus. A camera without MJPG ignores this.
+                stream.set(cv2.CAP_PROP_FOURCC, fourcc("MJPG"))
+                stream.resize(agent.camera.width, agent.camera.height)
+            if self.controlled:
+                self._pace(calibration)
             self._frame()  # the stream starts only now, and some cameras heed no control before it does
-            if has_exposure(agent, wiring.device):
-                self.expose((calibration and calibration.exposure) or self.exposure)
+            if self.controlled:
+                self._lock(calibration)
         except BaseException:
             self.close()
             raise
 
     @property
     def exposure(self) -> int:
-        return round(self._use(lambda video: video.get(cv2.CAP_PROP_EXPOSURE)))
+        return round(self._stream.get(cv2.CAP_PROP_EXPOSURE))
 
-    def expose(self, exposure: int, exactly: bool = True) -> None:
-        """Lock the exposure, and the white balance. `set` can fail silently, so each is read back."""
+    @property
+    def longest_exposure(self) -> int:
+        """One frame's time. The control takes a longer one and reads it back, but the sensor does not."""
+        return math.floor(STEPS / self.frame_rate + 1e-6)
 
-        def lock(video: Video) -> bool:
-            video.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL)
-            video.set(cv2.CAP_PROP_EXPOSURE, exposure)
-            video.set(cv2.CAP_PROP_AUTO_WB, 0)
-            return video.get(cv2.CAP_PROP_AUTO_EXPOSURE) == MANUAL and video.get(cv2.CAP_PROP_AUTO_WB) <= 0
+    @property
+    def gain(self) -> int | None:
+        return _known(self._stream.get(cv2.CAP_PROP_GAIN))
 
-        if not self._use(lock) or (exactly and self.exposure != exposure):
-            raise self._fault(
-                f"{self._device} will not hold its white balance and an exposure of {exposure}",
-                "use a camera with manual controls; 'v4l2-ctl --list-ctrls' shows them",
-            )
+    @property
+    def white_balance(self) -> int | None:
+        return _known(self._stream.get(cv2.CAP_PROP_WB_TEMPERATURE))
+
+    def try_exposure(self, exposure: int) -> None:
+        """The camera takes the nearest that it has."""
+        self._stream.set(cv2.CAP_PROP_EXPOSURE, exposure)
+
+    def try_gain(self, gain: int) -> int | None:
+        """Gives the nearest that the camera has, which it takes, or None if it has no such control."""
+        return _known(self._stream.set(cv2.CAP_PROP_GAIN, gain))
 
     def read(self, look: Look) -> Reading:
         frame = self._frame()
         last, self._last = self._last, ((look.x, look.y), frame)
         if last and last[0] != (look.x, look.y) and np.array_equal(last[1], frame):
             problem = "the picture is the very same as at the last place"
-            raise self._fault(problem, "uncover the lens, or unplug the camera and plug it in")
+            raise self._stream.fault(problem, "uncover the lens, or unplug the camera and plug it in")
         picture = self._window(frame)
         if self._flat:
             dark, gain = self._flat
@@ -84,59 +89,65 @@ class Camera:
         return self._window(self._frame())
 
     def close(self) -> None:
-        self._worker.close(lambda: self._video.release() if self._video else None)
+        self._stream.close()
 
-    def _open(self, wiring: Wiring, ports: Ports) -> None:
-        try:
-            self._video = video = ports.video(wiring.board, wiring.device)
-        except OSError as error:
-            raise unopened(self._agent.name, wiring.device, error, "video") from None
-        if not video.isOpened():
-            if is_pipeline(wiring.device):
-                cure = "try it with gst-launch-1.0, and use apt's OpenCV, since pip's has no GStreamer"
-                raise self._fault(f"the pipeline '{wiring.device}' does not start", cure)
-            cure = "end any program that uses it, and name the camera's first video device"
-            raise self._fault(f"{wiring.device} does not open as a V4L2 camera", cure)
-        if not is_pipeline(wiring.device):
-            # Three uncompressed streams do not fit on one USB 2 bus. A camera without MJPG ignores this.
-            video.set(cv2.CAP_PROP_FOURCC, int.from_bytes(b"MJPG", "little"))
-            video.set(cv2.CAP_PROP_FRAME_WIDTH, self._agent.camera.width)
-            video.set(cv2.CAP_PROP_FRAME_HEIGHT, self._agent.camera.height)
+    def _pace(self, calibration: CameraCalibration | None) -> None:
+        """Lower the frame rate until a frame is long enough for the exposure, or as far as it will go.
+
+        A calibration that holds no rate was measured at OpenCV's, and is true only there.
+        """
+        wanted = 1 / max(self._agent.exposure, 1 / DEFAULT_RATE)
+        if calibration:
+            wanted = calibration.frame_rate or DEFAULT_RATE
+        # OpenCV asks in whole frames a second, and the camera takes its nearest, which may be a faster one.
+        for asked in range(max(math.floor(wanted + 1e-6), 1), 0, -1):
+            rate = self._stream.set(cv2.CAP_PROP_FPS, asked)
+            self.frame_rate = rate if rate > 0 else DEFAULT_RATE
+            if self.frame_rate <= wanted + 1e-6:
+                break
+        self._stream.interval = max(self._stream.interval, 1 / self.frame_rate)
+        if calibration and calibration.frame_rate and (calibration.exposure or 0) > self.longest_exposure:
+            raise self._stream.fault(
+                f"{self._stream.device} runs at {self.frame_rate:g} frames a second, and its calibrated "
+                f"exposure needs {calibration.frame_rate:g}",
+                "unplug it and plug it in, or run 'maps calibrate' again",
+            )
+
+    def _lock(self, calibration: CameraCalibration | None) -> None:
+        """Hold each control as it was calibrated, or else where it is."""
+        stream = self._stream
+        if stream.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL) != MANUAL:
+            raise self._not_held("a manual exposure")
+        if stream.set(cv2.CAP_PROP_AUTO_WB, 0) > 0:
+            raise self._not_held("a manual white balance")
+        for name, control, stored in (
+            ("an exposure", cv2.CAP_PROP_EXPOSURE, calibration and calibration.exposure),
+            ("a gain", cv2.CAP_PROP_GAIN, calibration and calibration.gain),
+            ("a white balance", cv2.CAP_PROP_WB_TEMPERATURE, calibration and calibration.white_balance),
+        ):
+            value = _known(stream.get(control)) if stored is None else stored
+            if value is not None and stream.set(control, value) != value:
+                raise self._not_held(f"{name} of {value}")
+
+    def _not_held(self, what: str) -> DeviceFault:
+        cure = "use a camera with manual controls; 'v4l2-ctl --list-ctrls' shows them"
+        return self._stream.fault(f"{self._stream.device} will not hold {what}", cure)
 
     def _frame(self) -> Reading:
-        """Pass over the queue, and over the frame that was being exposed when this call began."""
-
-        def fresh(video: Video) -> Reading | None:
-            good, frame = video.retrieve() if all(video.grab() for _ in range(QUEUED + 2)) else (False, None)
-            return frame if good else None
-
-        frame = self._use(fresh)
-        if frame is None:
-            raise self._fault(f"{self._device} gives no frames", "check its cable, or use a powered hub")
+        stream = self._stream
+        frame = stream.frame()
         if frame.dtype != np.uint8 or frame.shape[2:] != (3,):
-            raise self._fault(f"{self._device} gives {frame.dtype} {frame.shape}", "set it to 8-bit video")
+            raise stream.fault(f"{stream.device} gives {frame.dtype} {frame.shape}", "set it to 8-bit video")
         return frame
 
     def _window(self, frame: Reading) -> Reading:
-        """The square in the middle of a BGR frame, the right way up, as RGB or grey."""
-        agent = self._agent
-        side = max(round(min(frame.shape[:2]) * agent.camera.crop), 1)
-        top, left = ((extent - side) // 2 for extent in frame.shape[:2])
-        square = frame[top : top + side, left : left + side].astype(np.float32)
-        small = cv2.resize(square, (agent.pixels, agent.pixels), interpolation=cv2.INTER_AREA)
-        upright = np.rot90(small, agent.camera.turn_deg // 90)
-        return np.ascontiguousarray(upright[:, :, ::-1] if agent.band == "visible" else upright.mean(axis=2))
+        """From a BGR frame, as RGB or grey."""
+        bgr = self._stream.window(frame)
+        return np.ascontiguousarray(bgr[:, :, ::-1] if self._agent.band == "visible" else bgr.mean(axis=2))
 
-    def _use(self, job: Callable[[Video], T]) -> T:
-        video = self._video
-        assert video
-        try:
-            return self._worker.call(lambda: job(video), self._timeout)
-        except cv2.error as error:
-            raise self._fault(f"OpenCV failed on {self._device} ({error.err})", "check its cable") from None
 
-    def _fault(self, problem: str, cure: str) -> DeviceFault:
-        return DeviceFault(self._agent.name, problem, cure)
+def _known(value: float) -> int | None:
+    return round(value) if value >= 0 else None
 
 
 def _flat_field(calibration: CameraCalibration, agent: AgentSettings) -> tuple[Reading, Reading]:

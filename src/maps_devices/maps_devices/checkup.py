@@ -103,7 +103,10 @@ def _calibration(rig: Rig, board: str | None, calibration: Calibration, ports: P
         return findings * bool(lacking) + unfit
 
     def fit(agent: AgentSettings) -> list[Finding]:
-        opening.agent_calibration(rig, agent, calibration, ports)
+        measured = opening.agent_calibration(rig, agent, calibration, ports)
+        if measured and measured.camera and measured.camera.exposure and not measured.camera.frame_rate:
+            problem = "it holds no frame rate, gain or white balance, so the exposure is 33 ms at most"
+            return [Finding(f"{agent.name} calibration", problem, opening.RECALIBRATE, advisory=True)]
         return []
 
     return _run("calibration", whole)

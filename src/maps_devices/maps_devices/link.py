@@ -14,15 +14,19 @@ SWAPPED = "check its power, and that two USB leads or udev names are not swapped
 
 
 class Link:
-    def __init__(self, subject: str, device: str, path: str, *, exclusive: bool = True) -> None:
+    def __init__(
+        self, subject: str, device: str, path: str, *, exclusive: bool = True, baud: int = 115200
+    ) -> None:
         self.subject, self.device = subject, device
         self._buffer = bytearray()
         try:
             self._port = serial.Serial(
-                path, 115200, timeout=0, write_timeout=TIMEOUT, exclusive=exclusive or None
+                path, baud, timeout=0, write_timeout=TIMEOUT, exclusive=exclusive or None
             )
         except OSError as error:
             raise unopened(subject, device, error, "dialout") from None
+        except ValueError:
+            raise DeviceFault(subject, f"{device} cannot run at {baud} baud", "check 'baud'") from None
 
     def fileno(self) -> int:
         return self._port.fileno()

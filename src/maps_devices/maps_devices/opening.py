@@ -36,7 +36,7 @@ class MountedSensor:
     ) -> None:
         self._rig, self._agent, self._instrument, self._servo = rig, agent, instrument, servo
         self._ports = ports
-        self.uncalibrated = uncalibrated  # a camera whose readings must not clear real ground
+        self.uncalibrated = uncalibrated  # its readings must not clear real ground
 
     def read(self, look: Look, angle: float) -> Reading:
         low, high = min(self._rig.angles), max(self._rig.angles)
@@ -63,12 +63,14 @@ def open_sensor(
 ) -> MountedSensor:
     measured = agent_calibration(rig, agent, calibration, ports)
     instrument = open_instrument(rig, agent, measured, ports)
-    calibrated = getattr(instrument, "calibrated", False) if agent.driver else measured and measured.camera
+    if agent.driver:
+        calibrated = getattr(instrument, "calibrated", False)
+    else:
+        calibrated = measured and (measured.camera or measured.thermal_offsets or measured.coil_zero)
+    uncalibrated = agent.sensor in ("camera", "metal_detector") and not calibrated
     try:
         servo = open_servo(rig, agent, measured, ports)
-        return MountedSensor(
-            rig, agent, instrument, servo, ports, agent.sensor == "camera" and not calibrated
-        )
+        return MountedSensor(rig, agent, instrument, servo, ports, uncalibrated)
     except BaseException:
         instrument.close()
         raise
@@ -91,6 +93,14 @@ def open_instrument(
         from maps_devices.custom import Custom
 
         return Custom(agent, ports)
+    if agent.kind == "radiometric":
+        from maps_devices.radiometric import RadiometricCamera
+
+        return RadiometricCamera(agent, wiring, measured.thermal_offsets if measured else (), ports)
+    if agent.sensor == "metal_detector":
+        from maps_devices.metal_detector import MetalDetector
+
+        return MetalDetector(agent, wiring, measured.coil_zero if measured else (), ports)
     if agent.sensor == "camera":
         from maps_devices.camera import Camera
 
@@ -116,7 +126,9 @@ def agent_calibration(
 ) -> AgentCalibration | None:
     measured = applicable(calibration, ports).agents.get(agent.name)
     if measured and (
-        measured.fits != fingerprint(rig, agent) or len(measured.background) not in (0, agent.sweep.points)
+        measured.fits != fingerprint(rig, agent)
+        or len(measured.background) not in (0, agent.sweep.points)
+        or len(measured.coil_zero) not in (0, len(agent.detector.columns))
     ):
         raise DeviceFault(f"{agent.name} calibration", "it was measured with other settings", RECALIBRATE)
     return measured

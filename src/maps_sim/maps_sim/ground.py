@@ -14,11 +14,12 @@ from maps_core.truth import Mine
 from maps_core import settings
 from maps_sim.camera import Camera
 from maps_sim.emulators.rehearsal import Rehearsal
+from maps_sim.metal_detector import MetalDetector
 from maps_sim.picture import PictureGround
 from maps_sim.radar import Radar
 from maps_sim.scene import Scene
 from maps_sim.terrain import Extent, Terrain, WeatherSettings, pick
-from maps_sim.thermal import ThermalCamera, Thermometer
+from maps_sim.thermal import RadiometricCamera, ThermalCamera, Thermometer
 from maps_sim.weather import Weather
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm", ".gif")
@@ -88,6 +89,10 @@ class SimulatedGround:
             return Rehearsal(self.scene, agent)
         if agent.sensor == "radar":
             return Radar(self.scene, agent)
+        if agent.sensor == "metal_detector":
+            return MetalDetector(self.scene, agent)
+        if agent.kind == "radiometric":
+            return RadiometricCamera(self.scene, agent)
         if agent.sensor == "thermometer":
             return Thermometer(self.scene, agent)
         return ThermalCamera(self.scene, agent) if agent.band == "thermal" else Camera(self.scene, agent)

@@ -38,6 +38,8 @@ SOILS = {
     "peat": Soil((0.06, 0.05, 0.04, 0.17, 0.020), (0.05, 0.04, 0.03, 0.13, 0.018), 0.50, 300, 10, 0.020),
     "gravel": Soil((0.30, 0.29, 0.27, 0.33, 0.14), (0.28, 0.25, 0.21, 0.32, 0.11), 0.35, 1100, 6, 0.040),
 }
+# Magnetic, by volume, in SI units. The red clay is rich in iron oxides.
+SUSCEPTIBILITY = {"loam": 3e-4, "sand": 5e-5, "clay": 2e-3, "peat": 1e-5, "gravel": 8e-4}
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ _SIZES = {  # m across the features of each texture
     "damp": 0.25,
     "height": 0.10,
     "gravel": 0.05,
+    "minerals": 0.2,
 }
 
 

@@ -11,7 +11,9 @@ from typing import Protocol
 import numpy as np
 
 from maps_core.features.camera import Camera
+from maps_core.features.metal_detector import MetalDetector
 from maps_core.features.radar import Radar
+from maps_core.features.radiometric import Radiometric
 from maps_core.features.thermometer import Thermometer
 from maps_core.features.values import Values
 from maps_core.looks import Look, Reading
@@ -36,6 +38,8 @@ _EXTRACTORS: dict[str, Callable[[AgentSettings], Extractor]] = {
     "camera": Camera,
     "thermometer": Thermometer,
     "radar": Radar,
+    "radiometric": Radiometric,
+    "metal_detector": MetalDetector,
     "values": Values,
 }
 
@@ -44,7 +48,7 @@ class Describer:
     """One agent's features through one run. Give it every reading, in order: it learns the background."""
 
     def __init__(self, agent: AgentSettings) -> None:
-        self._extractor = _EXTRACTORS[agent.sensor](agent)
+        self._extractor = _EXTRACTORS[agent.kind](agent)
         self.names = (ANGLE, *self._extractor.names)
 
     def describe(self, look: Look, angle: float, reading: Reading, learn: bool = True) -> Mapping[str, float]:

@@ -44,21 +44,20 @@ def _rings(row: float, column: float) -> Reading:
     return (weights / weights.sum(axis=0)).astype(np.float32)
 
 
-def _ringed(name: str) -> list[str]:
+def ringed(name: str) -> list[str]:
     return [f"{name}_{ring}" for ring in range(len(_RADII))]
+
+
+_RINGED = ("patch_level", "patch_contrast", "spread", "texture", "patch_texture", "patch_edges")
+_RINGED_DETAIL = ("patch_grain", "patch_specks", "patch_pits", "patch_fall")
+SHAPE = ("patch_offset", *(ring for name in (*_RINGED, *_RINGED_DETAIL) for ring in ringed(name)))
 
 
 class Camera:
     names: tuple[str, ...] = (
         *("raw_mean", "raw_spread", "raw_min", "raw_max", "raw_red", "raw_green", "raw_blue"),
-        *("raw_log_mean", "raw_log_variation", "raw_log_relief", "raw_log_coarseness", "patch_offset"),
-        *(ring for name in ("patch_level", "patch_contrast", "spread") for ring in _ringed(name)),
-        *(
-            ring
-            for name in ("texture", "patch_texture", "patch_edges", "patch_grain")
-            for ring in _ringed(name)
-        ),
-        *(ring for name in ("patch_specks", "patch_pits", "patch_fall") for ring in _ringed(name)),
+        *("raw_log_mean", "raw_log_variation", "raw_log_relief", "raw_log_coarseness"),
+        *SHAPE,
         *(f"{hue}_{zone}" for hue in _TONES[2:] for zone in _ZONES),
         *(f"{tone}_{zone}_excess" for tone in _TONES for zone in _ZONES),
         *GROUND,
@@ -79,7 +78,7 @@ class Camera:
         grey = cv2.transform(picture, np.full((1, 3), 1 / 3)) if colour else picture
         mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(grey))
         low, high = cv2.minMaxLoc(grey)[:2]
-        shape = _shape((grey - mean) / (spread + 1e-4), spread)
+        shape = shape_of((grey - mean) / (spread + 1e-4), spread)
         logs = np.log(_halve(picture) + _BLACK) if colour else None
         tones = _tones(grey, logs, mean)
         channels = cv2.mean(picture)[:3] if colour else (mean, mean, mean)
@@ -104,8 +103,8 @@ def working(reading: Reading) -> Reading:
     return cv2.resize(square, (2 * _SIDE, 2 * _SIDE), interpolation=method)
 
 
-def _shape(fine: Reading, spread: float) -> Reading:
-    """From a picture with a mean of 0 and a spread of 1, so that no gain or offset changes them."""
+def shape_of(fine: Reading, spread: float) -> Reading:
+    """`SHAPE`, from a picture with a mean of 0 and a spread of 1, so that no gain or offset changes them."""
     level = _halve(fine)
     soft, softer = _blur(fine, 0.7), _blur(fine, 1.4)
     smooth, broad = _blur(level, 0.8), _blur(level, 1.6)
@@ -134,6 +133,11 @@ def _shape(fine: Reading, spread: float) -> Reading:
             _fall(smooth, *divmod(patch, _SIDE)),
         ]
     )
+
+
+def ring_means(picture: Reading) -> Reading:
+    """A working picture's mean over each ring about its middle."""
+    return _halve(picture).ravel() @ _rings(_MIDDLE, _MIDDLE)
 
 
 def _fall(level: Reading, row: int, column: int) -> Reading:

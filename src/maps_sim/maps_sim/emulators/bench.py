@@ -7,9 +7,11 @@ from typing import Any
 from maps_core.errors import UserError, suggest
 from maps_core.rig import AgentSettings, Rig
 
+from maps_sim.emulators.cameras import Lepton, Webcam
+from maps_sim.emulators.detector import Detector
 from maps_sim.emulators.device import Device, Pose, SerialDevice
 from maps_sim.emulators.grbl import Grbl, settings_for
-from maps_sim.emulators.instruments import Instrument, Mlx90614, Rehearsed, Webcam
+from maps_sim.emulators.instruments import Instrument, Mlx90614, Rehearsed
 from maps_sim.emulators.maestro import Maestro
 from maps_sim.emulators.ports import port_name
 from maps_sim.emulators.sight import Sight
@@ -85,6 +87,10 @@ class Bench:
             device = self.instruments[agent.name] = Rehearsed(agent, sight)
         elif agent.sensor == "radar":
             device = self.serial[port] = Vna(sight, agent.sweep)
+        elif agent.sensor == "metal_detector":
+            device = self.serial[port] = Detector(sight, agent.detector)
+        elif agent.kind == "radiometric":
+            device = self.instruments[port] = Lepton(agent, sight)
         elif wiring.address:
             device = self.instruments[port] = Mlx90614(agent, sight, wiring.address)
         else:

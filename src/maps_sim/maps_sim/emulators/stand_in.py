@@ -7,7 +7,7 @@ from maps_devices.calibrating import Setup
 
 from maps_sim.emulators.client import Control
 
-_PROPS = ("white", "covered", "sky")
+_PROPS = ("white", "covered", "sky", "air", "metal")
 
 
 class StandIn:

@@ -66,12 +66,13 @@ def test_wiring_that_differs_from_the_default_gives_the_same_readings(new_desk):
 
 
 def test_a_plain_read_of_the_emulated_camera_shows_the_previous_place(desk):
-    gantry, sensor = desk.gantry(), desk.sensor("ir")
+    gantry = desk.gantry()
     gantry.move(0.0, 0.0, go)
-    first = sensor.read(HERE, 0.0)
+    first = desk.sensor("ir").read(HERE, 0.0)  # which also leaves the exposure locked
+    video = desk.ports.video("", "/dev/maps/ir")
+    assert video.grab()
     desk.ports.sleep(1)
     gantry.move(0.3, 0.3, go)
-    video = desk.ports.video("", "/dev/maps/ir")
     assert video.grab()
     np.testing.assert_array_equal(video.retrieve()[1][:, 8:-8, 0], first)
 

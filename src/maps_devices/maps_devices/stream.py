@@ -1,0 +1,101 @@
+"""Frames from a V4L2 device or a GStreamer pipeline, through OpenCV, with a time-out on every call."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from maps_core.looks import Reading
+from maps_core.rig import AgentSettings
+from maps_core.wiring import Wiring
+
+from maps_devices.ports import TIMEOUT, DeviceFault, Ports, Video, is_pipeline, unopened
+from maps_devices.worker import Worker
+
+QUEUED = 4  # frames that OpenCV's V4L2 back end holds, from whenever they were exposed
+DEFAULT_RATE = 30  # frames a second, which OpenCV asks of every camera that it opens
+T = TypeVar("T")
+
+
+def fourcc(code: str) -> int:
+    return int.from_bytes(code.encode(), "little")
+
+
+class Stream:
+    """It starts with the first frame. V4L2 takes a format and a frame rate only before that."""
+
+    def __init__(self, agent: AgentSettings, wiring: Wiring, ports: Ports) -> None:
+        self.device = wiring.device
+        self.interval = agent.exposure  # the most seconds that one frame takes
+        self._agent, self._speed_up = agent, ports.speed_up
+        self._video: Video | None = None
+        self._worker = Worker(agent.name)
+        try:
+            self._worker.call(lambda: self._open(wiring, ports), 2 * TIMEOUT)
+        except BaseException:
+            self.close()
+            raise
+
+    def get(self, control: int) -> float:
+        """-1 for a control that the camera lacks."""
+        return self._use(lambda video: video.get(control))
+
+    def set(self, control: int, value: float) -> float:
+        """Gives what the control reads afterwards, since setting one can fail silently."""
+        self._use(lambda video: video.set(control, value))
+        return self.get(control)
+
+    def resize(self, width: int, height: int) -> tuple[int, int]:
+        """Gives the camera's nearest size. OpenCV acts only once it has both sides."""
+        self.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+        rows = self.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+        return round(self.get(cv2.CAP_PROP_FRAME_WIDTH)), round(rows)
+
+    def frame(self, skip: int = QUEUED + 1) -> Reading:
+        """By default it passes over the queue, and the frame that was being exposed when this call began."""
+
+        def fresh(video: Video) -> Reading | None:
+            good, frame = video.retrieve() if all(video.grab() for _ in range(skip + 1)) else (False, None)
+            return frame if good else None
+
+        frame = self._use(fresh)
+        if frame is None:
+            raise self.fault(f"{self.device} gives no frames", "check its cable, or use a powered hub")
+        return frame
+
+    def window(self, frame: Reading) -> Reading:
+        """The square in the middle of a frame, in floats, at the reading's size and the right way up."""
+        agent = self._agent
+        side = max(round(min(frame.shape[:2]) * agent.camera.crop), 1)
+        top, left = ((extent - side) // 2 for extent in frame.shape[:2])
+        square = frame[top : top + side, left : left + side].astype(np.float32)
+        small = cv2.resize(square, (agent.pixels, agent.pixels), interpolation=cv2.INTER_AREA)
+        return np.rot90(small, agent.camera.turn_deg // 90)
+
+    def fault(self, problem: str, cure: str) -> DeviceFault:
+        return DeviceFault(self._agent.name, problem, cure)
+
+    def close(self) -> None:
+        self._worker.close(lambda: self._video.release() if self._video else None)
+
+    def _open(self, wiring: Wiring, ports: Ports) -> None:
+        try:
+            self._video = video = ports.video(wiring.board, wiring.device)
+        except OSError as error:
+            raise unopened(self._agent.name, wiring.device, error, "video") from None
+        if not video.isOpened():
+            if is_pipeline(wiring.device):
+                cure = "try it with gst-launch-1.0, and use apt's OpenCV, since pip's has no GStreamer"
+                raise self.fault(f"the pipeline '{wiring.device}' does not start", cure)
+            cure = "end any program that uses it, and name the camera's first video device"
+            raise self.fault(f"{wiring.device} does not open as a V4L2 camera", cure)
+
+    def _use(self, job: Callable[[Video], T]) -> T:
+        video = self._video
+        assert video
+        try:
+            return self._worker.call(
+                lambda: job(video), TIMEOUT + (QUEUED + 2) * self.interval / self._speed_up
+            )
+        except cv2.error as error:
+            raise self.fault(f"OpenCV failed on {self.device} ({error.err})", "check its cable") from None
