@@ -121,9 +121,13 @@ class Camera:
         if stream.set(cv2.CAP_PROP_AUTO_WB, 0) > 0:
             raise self._not_held("a manual white balance")
         for name, control, stored in (
-            ("an exposure", cv2.CAP_PROP_EXPOSURE, calibration and calibration.exposure),
-            ("a gain", cv2.CAP_PROP_GAIN, calibration and calibration.gain),
-            ("a white balance", cv2.CAP_PROP_WB_TEMPERATURE, calibration and calibration.white_balance),
+            ("an exposure", cv2.CAP_PROP_EXPOSURE, calibration.exposure if calibration else None),
+            ("a gain", cv2.CAP_PROP_GAIN, calibration.gain if calibration else None),
+            (
+                "a white balance",
+                cv2.CAP_PROP_WB_TEMPERATURE,
+                calibration.white_balance if calibration else None,
+            ),
         ):
             value = _known(stream.get(control)) if stored is None else stored
             if value is not None and stream.set(control, value) != value:

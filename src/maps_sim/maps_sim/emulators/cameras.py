@@ -66,7 +66,8 @@ class Uvc(Instrument):
             self._pace(max(round(value), 1))
         elif control == cv2.CAP_PROP_FOURCC:
             self._samples = None
-            self._capture[control] = value if value in map(fourcc, self.formats) else fourcc(self.formats[0])
+            known = [fourcc(name) for name in self.formats]
+            self._capture[control] = value if value in known else known[0]
         elif control in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT):
             self._asked[control] = value
             if len(self._asked) == 2:
