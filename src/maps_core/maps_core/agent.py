@@ -59,7 +59,7 @@ class Agent:
     def opine(self, look: Look, capture: Capture) -> Opinion:
         if capture.reading is None:
             return Opinion(self.name, reason=capture.fault, unread=True)
-        signs = vitals(self.settings.sensor, capture.reading, self.settings.sweep)
+        signs = vitals(self.settings.kind, capture.reading, self.settings.sweep)
         if self._model is None or self.name not in self._model.agents:
             return Opinion(self.name, reason="no model", vitals=signs)
         described = self._describer.add(look, capture.angle, capture.reading)

@@ -8,6 +8,8 @@ import pytest
 from maps_core.errors import UserError
 from maps_core.features import RAW, Describer
 from maps_core.features.radiometric import KELVIN
+from maps_core.health.vitals import LEVEL, vitals
+from maps_core.health.vitals import NOISE as SPECKLE
 from maps_core.looks import Look
 from maps_core.model import geometry
 from maps_core.rig import Rig, load_rig
@@ -103,3 +105,11 @@ def test_a_picture_that_is_not_of_temperatures_has_no_radiometric_features():
     reading = sensor(LWIR).read(SPOT, 0.0)
     for other in (reading // 10, (reading >> 4).astype(np.uint8), np.full_like(reading, 30_000)):
         assert Describer(LWIR).describe(SPOT, 0.0, other) == {}
+
+
+def test_sunshine_moves_neither_watched_vital_of_a_radiometric_camera_but_noise_does():
+    dull = sensor(LWIR).read(SPOT, 0.0).astype(float)
+    sunny, noisy = 2 * dull - dull.mean() + 500, dull + np.random.default_rng(0).normal(0, 100, dull.shape)
+    usual, warm, faulty = (vitals(LWIR.kind, each.round().astype(np.uint16)) for each in (dull, sunny, noisy))
+    assert (warm[LEVEL], warm[SPECKLE]) == pytest.approx((usual[LEVEL], usual[SPECKLE]), rel=0.01)
+    assert faulty[SPECKLE] > 1.9 * usual[SPECKLE]

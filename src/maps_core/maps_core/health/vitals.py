@@ -17,18 +17,23 @@ _SPECKLE = np.outer([1, -2, 1], [1, -2, 1]).astype(np.float32)
 _DEFAULT_SWEEP = Sweep()
 
 
-def vitals(sensor: str, reading: Reading, sweep: Sweep = _DEFAULT_SWEEP) -> tuple[float, ...]:
+def vitals(kind: str, reading: Reading, sweep: Sweep = _DEFAULT_SWEEP) -> tuple[float, ...]:
     """A thermometer has only a level. A metal detector or a user's own sensor has nothing that is steady."""
-    if sensor in ("values", "metal_detector") or not (reading.size and np.isfinite(reading).all()):
+    if kind in ("values", "metal_detector") or not (reading.size and np.isfinite(reading).all()):
         return ()
-    if sensor == "thermometer":
+    if kind == "thermometer":
         return (float(reading[0]),)
-    if sensor == "camera":
+    if kind in ("camera", "radiometric"):
         noise = np.abs(cv2.filter2D(reading, cv2.CV_32F, _SPECKLE)).mean(dtype=np.float64)
         level = float(reading.mean())
         centred = reading.ravel() - level
         spread = math.sqrt((centred * centred).mean())
         lean = (centred * np.abs(centred)).mean() / (spread + 1e-9)
+        if kind == "radiometric":
+            # Clouds and its shutter move its level by kelvins, and no contrast depends on that. So the level
+            # is not watched for drift, and only helps to predict a thermometer's. The sun also scales the
+            # ground's fine texture, so noise is taken as a share of the spread.
+            return 0.0, float(noise) / (spread + 1e-9), spread, float(lean), level
         hue = [float(reading[..., 2].mean()) - level] if reading.ndim == 3 else []
         return level, float(noise), spread, float(lean), *hue
     # The pulse from one antenna straight to the other comes before any echo, and none comes from far below.
