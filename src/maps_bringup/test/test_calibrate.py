@@ -1,3 +1,4 @@
+import errno
 import io
 import json
 import shutil
@@ -54,6 +55,43 @@ def test_a_mistake_is_named_and_nothing_is_written(rig, capsys, monkeypatch, opt
     assert main(["calibrate", "--rig", "rig.yaml", *options]) == 2
     assert words in capsys.readouterr().err
     assert (list(rig.parent.iterdir()), rig.read_bytes()) == ([rig], before)
+
+
+def test_only_what_was_stored_is_called_measured(tmp_path, capsys, pytestconfig):
+    shutil.copy(pytestconfig.rootpath / "examples/own-rig/coil.py", tmp_path)
+    (rig := tmp_path / "rig.yaml").write_text(
+        "plot: {width: 0.3, length: 0.3}\n"
+        "agents:\n"
+        "  - {name: eye, sensor: camera}\n"
+        "  - {name: lwir, sensor: camera, band: thermal}\n"
+        "  - {name: spot, sensor: thermometer}\n"
+        "  - {name: arm, sensor: thermometer, servo: {channel: 0}}\n"
+        "  - {name: gpr, sensor: radar}\n"
+        "  - {name: coil, sensor: values, driver: 'coil.py:Coil'}\n"
+    )
+    assert main(["calibrate", "--rig", str(rig), "--emulate", "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert result["stored"] == {
+        "gantry": ["the plot's origin"],
+        "eye": ["exposure", "dark and white frames"],
+        "arm": ["servo zero"],
+        "gpr": ["radar background"],
+    }
+    assert (result["measured"], result["checked"]) == (list(result["stored"]), ["lwir", "spot", "coil"])
+    assert main(["calibrate", "--rig", str(rig), "--emulate", "--only", "lwir", "coil"]) == 0
+    said = "".join(capsys.readouterr()).replace(str(tmp_path), "").lower()
+    assert "nothing to measure: lwir, coil" in said
+    assert "measured" not in said
+    assert "calibrated" not in said
+
+
+def test_nothing_is_called_measured_if_it_cannot_be_stored(rig, capsys, monkeypatch):
+    def full(path, _):
+        raise OSError(errno.ENOSPC, "No space left on device", str(path))
+
+    monkeypatch.setattr("maps_core.calibration.write_whole", full)
+    assert main(["calibrate", "--rig", str(rig), "--emulate", "--only", "gantry"])
+    assert "measured" not in "".join(capsys.readouterr()).replace(str(rig.parent), "").lower()
 
 
 def test_the_terminal_asks_again_until_the_answer_is_clear(monkeypatch):

@@ -56,7 +56,7 @@ class Job:
 
 def check_order(order: Order) -> Job:
     rig = load_rig(order.rig)
-    source = order.ground or (_rehearsal_ground(rig) if order.emulate else None)
+    source = order.ground or (rehearsal_ground(rig) if order.emulate else None)
     if order.weather and not source:
         raise UserError("a weather can be chosen only for simulated ground; leave it out")
     ground = load_ground(source, rig, order.seed, order.weather) if source else None
@@ -195,7 +195,8 @@ def _check_plan(order: Order, rig: Rig, model: Path | None, simulated: bool) -> 
     load_model(model).check(dataclasses.replace(rig, agents=turning), simulated)
 
 
-def _rehearsal_ground(rig: Rig) -> Path:
+def rehearsal_ground(rig: Rig) -> Path:
+    """The emulators' default ground: the paper's plot, or else one that is drawn to fit the rig's."""
     paper = load_rig(shipped(DEFAULT_RIG)).plot
     same = (rig.plot.width, rig.plot.length) == (paper.width, paper.length)
     return shipped(PAPER_GROUND if same else "sim/grounds/random.yaml")

@@ -2,20 +2,21 @@
 
 import argparse
 import contextlib
+import dataclasses
 import math
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from maps_core.errors import Fault, UserError, suggest
+from maps_core.errors import UserError, suggest
 from maps_core.share import shipped
 
 from maps_bringup.commands import Commands, Result, add_command, add_seed
 
 if TYPE_CHECKING:
     from maps_core.calibration import Calibration
+    from maps_core.rig import Rig
     from maps_devices.calibrating import Operator, Setup
     from maps_devices.ports import Ports
 
@@ -26,21 +27,22 @@ _SETUPS = {
     "sky": "point the antennas at open sky, or hold them 2 m from everything",
     "ground": "put it back as for a survey, with its view free",
 }
+_WORDS = {"camera": "dark and white frames", "background": "radar background"}  # by the file's keys
 
 
 def register(commands: Commands) -> None:
     summary = "measure the plot's origin, the servos' zeros, the cameras' exposure and the radar's background"
     parser = add_command(commands, "calibrate", _calibrate, summary)
     parser.add_argument("--rig", type=Path, metavar="FILE", help="the rig file (default: five agents)")
-    parser.add_argument("--board", metavar="NAME", help="the board that this is (default: the first)")
+    parser.add_argument(
+        "--board", metavar="NAME", help="the board that this is (default: the first; all with --emulate)"
+    )
     parser.add_argument(
         "--only", nargs="+", action="extend", metavar="NAME", help="'gantry' or agents; the rest is kept"
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="(default: where surveys look for it)")
     parser.add_argument("--emulate", action="store_true", help="rehearse on the emulators, with no questions")
-    parser.add_argument(
-        "--ground", type=Path, metavar="FILE", help="the emulators' (default: the paper's plot)"
-    )
+    parser.add_argument("--ground", type=Path, metavar="FILE", help="the emulators' (default: one that fits)")
     add_seed(parser)
 
 
@@ -86,12 +88,7 @@ def _calibrate(arguments: argparse.Namespace) -> Result:
 
     rig_path = arguments.rig or shipped("config/rigs/maps.yaml")
     rig = load_rig(rig_path)
-    here = ["gantry"] * rig.gantry_on(arguments.board) + [a.name for a in rig.agents_on(arguments.board)]
-    if not here:
-        raise UserError(f"{rig_path}: board '{rig.board_name(arguments.board)}' has no device; use --board")
-    names = list(dict.fromkeys(name.lower() for name in arguments.only or here))
-    if unknown := [name for name in names if name not in here]:
-        raise UserError(f"--only: '{unknown[0]}' is not on this board; {suggest(unknown[0], here)}")
+    names = _chosen(rig, rig_path, arguments)
     path = (arguments.out or calibration_path(rig_path, arguments.emulate)).absolute()
     calibration = _earlier(path, arguments)
     done: list[str] = []
@@ -100,22 +97,72 @@ def _calibrate(arguments: argparse.Namespace) -> Result:
             for name in names:
                 calibration = calibration.merged(calibrate(rig, name, calibration, operator, ports))
                 done.append(name)
-                print(f"{name}: measured")
-    except (Fault, KeyboardInterrupt):
+                print(f"{name}: done")
+    except BaseException:
         if done:
-            print(f"Stored what was measured in {path}. Go on with --only {' '.join(names[len(done) :])}")
+            save_calibration(calibration, path)
+            print(*_account(rig, done, calibration, path), sep="\n")
+            if rest := names[len(done) :]:
+                print(f"Go on with --only {' '.join(rest)}")
         raise
-    finally:
-        kept = save_calibration(calibration, path) if done else None
+    kept = save_calibration(calibration, path)
+    stored = {name: parts for name in done if (parts := _measurements(rig, name, calibration))}
     data = {
         "calibration": str(path),
         "earlier": kept and str(kept),
-        "measured": done,
+        "measured": list(stored),
+        "stored": stored,
+        "checked": [name for name in done if name not in stored],
         "simulated": calibration.simulated,
         "origin": calibration.origin,
     }
-    text = f"Calibrated {', '.join(done)}{' on the emulators' * arguments.emulate}: {path}"
-    return Result(data, text + (f"\nThe earlier calibration is kept as {kept}" if kept else ""))
+    lines = _account(rig, done, calibration, path)
+    if kept:
+        lines.append(f"The earlier calibration is kept as {kept}")
+    return Result(data, "\n".join(lines))
+
+
+def _chosen(rig: "Rig", rig_path: Path, arguments: argparse.Namespace) -> list[str]:
+    """The gantry and agents to calibrate. The emulators serve every board's on this machine."""
+    if arguments.emulate and not arguments.board:
+        here = ["gantry", *rig.names]
+    else:
+        here = ["gantry"] if rig.gantry_on(arguments.board) else []
+        here += [agent.name for agent in rig.agents_on(arguments.board)]
+    if not here:
+        raise UserError(f"{rig_path}: board '{rig.board_name(arguments.board)}' has no device; use --board")
+    names = list(dict.fromkeys(name.lower() for name in arguments.only or here))
+    if unknown := [name for name in names if name not in here]:
+        raise UserError(f"--only: '{unknown[0]}' is not on this board; {suggest(unknown[0], here)}")
+    return names
+
+
+def _measurements(rig: "Rig", name: str, calibration: "Calibration") -> list[str]:
+    """What the calibration holds of the gantry or an agent, in words. Some sensors are only tried."""
+    if name == "gantry":
+        return ["the plot's origin"]
+    part = calibration.agents[name]
+    found = ["servo zero"] if rig.wiring(rig.agent(name)).servo else []  # a zero of 0 is a measurement too
+    if part.camera and part.camera.exposure is not None:
+        found.append("exposure")
+    return found + [
+        _WORDS.get(field.name, field.name.replace("_", " "))
+        for field in dataclasses.fields(part)
+        if field.name not in ("fits", "measured", "zero_deg") and getattr(part, field.name) != field.default
+    ]
+
+
+def _account(rig: "Rig", done: list[str], calibration: "Calibration", path: Path) -> list[str]:
+    """Lines that say what the saved file holds of each device that is done."""
+    parts = {name: _measurements(rig, name, calibration) for name in done}
+    lines = [f"  {name}: {', '.join(found)}" for name, found in parts.items() if found]
+    if lines:
+        lines.insert(
+            0, f"Measured{' on the emulators' if calibration.simulated else ''}, and stored in {path}:"
+        )
+    if checked := [name for name, found in parts.items() if not found]:
+        lines.append(f"Only checked for a reading, with nothing to measure: {', '.join(checked)}")
+    return lines
 
 
 def _earlier(path: Path, arguments: argparse.Namespace) -> "Calibration":
@@ -148,16 +195,9 @@ def _equipment(rig: Path, arguments: argparse.Namespace) -> Iterator[tuple["Oper
             raise UserError("--ground is for the emulators; add --emulate, or leave it out")
         yield Terminal(), REAL
         return
-    from maps_core.rig import load_rig
-    from maps_sim.emulators import emulated_ports, emulating
-    from maps_sim.emulators.bench import Bench
     from maps_sim.emulators.stand_in import StandIn
-    from maps_sim.ground import load_ground
 
-    ground, loaded = arguments.ground or shipped("sim/grounds/paper.yaml"), load_rig(rig)
-    Bench(loaded, load_ground(ground, loaded, arguments.seed))  # so that a mistake is named here
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        emulating(rig, ground, Path(folder), arguments.seed, None, 50) as control,
-    ):
-        yield StandIn(control), emulated_ports(Path(folder))
+    from maps_bringup.checkup import emulated_rig
+
+    with emulated_rig(rig, arguments.ground, arguments.seed) as emulated:
+        yield StandIn(emulated.control), emulated.ports

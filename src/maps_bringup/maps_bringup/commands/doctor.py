@@ -4,6 +4,9 @@ import argparse
 import dataclasses
 from pathlib import Path
 
+from maps_core.errors import UserError
+from maps_core.share import shipped
+
 from maps_bringup.commands import Commands, Result, add_command
 
 
@@ -15,12 +18,17 @@ def register(commands: Commands) -> None:
     parser.add_argument("--model", type=Path, metavar="FILE", help="the model that every board should have")
     parser.add_argument("--board", metavar="NAME", help="this machine (default: found by its address)")
     parser.add_argument("--calibration", type=Path, metavar="FILE", help="default: the rig's")
+    parser.add_argument("--emulate", action="store_true", help="rehearse on the emulators of every board")
+    parser.add_argument("--ground", type=Path, metavar="FILE", help="the emulators' (default: one that fits)")
 
 
 def _doctor(options: argparse.Namespace) -> Result:
-    from maps_bringup.checkup import examine
+    from maps_bringup.checkup import examine, examine_emulated
 
-    findings = examine(options.rig, options.model, options.board, options.calibration)
+    if options.ground and not options.emulate:
+        raise UserError("--ground: only the emulators have one; add --emulate, or leave it out")
+    given = options.rig or shipped("config/rigs/maps.yaml"), options.model, options.board, options.calibration
+    findings = examine_emulated(*given, options.ground) if options.emulate else examine(*given)
     problems = sum(bool(finding.problem) and not finding.advisory for finding in findings)
     lines = [
         f"{'note ' if f.advisory else 'FAULT'} {f.subject}: {f.problem}"
@@ -29,6 +37,11 @@ def _doctor(options: argparse.Namespace) -> Result:
         else f"ok    {f.subject}"
         for f in findings
     ]
-    verdict = f"Problems: {problems}" if problems else "Ready to survey."
-    data = {"ok": not problems, "findings": [dataclasses.asdict(finding) for finding in findings]}
+    ready = "Ready to rehearse. No real device was checked." if options.emulate else "Ready to survey."
+    verdict = f"Problems: {problems}" if problems else ready
+    data = {
+        "ok": not problems,
+        "emulated": options.emulate,
+        "findings": [dataclasses.asdict(finding) for finding in findings],
+    }
     return Result(data, "\n".join([*lines, verdict]), status=int(problems > 0))
