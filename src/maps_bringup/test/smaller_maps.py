@@ -1,10 +1,13 @@
 """The `maps` command with less to do, for running the manual. Of an option given twice, the last counts."""
 
+import ctypes
+import signal
 import sys
 
 from maps_bringup.cli import main
 
 SMALL_PLOT = ("--rig", "small.yaml")  # the five agents, on the corner of the plot that has the first mine
+PR_SET_PDEATHSIG = 1
 SMALLER = {
     "scan": SMALL_PLOT,
     "simulate": SMALL_PLOT,
@@ -26,4 +29,6 @@ if __name__ == "__main__":
         from maps_lab.training.evolved import fuzzy, neat
 
         neat.MAX_GENERATIONS = fuzzy.GENERATIONS = 2
+    if words[0] == "scan":  # one that waits in the background must end with a page that fails
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
     sys.exit(main([*words, *more]))

@@ -35,6 +35,12 @@ SMALLER = {
     "--data DATA": "--quick commands",
     "$root/config/rigs/maps.yaml": "small.yaml",
     "$root/sim/grounds/training.yaml": "sim/grounds/paper.yaml",
+    "cp config/rigs/maps.yaml rig.yaml": (
+        "cp examples/own-rig/coil.py . && sed 's/width: 0.9, length: 0.6/width: 0.8, length: 0.4/' "
+        "examples/own-rig/rig.yaml > rig.yaml"
+    ),
+    "seq 2 18": "seq 2 3",
+    "seq 21 38": "seq 21 21",
 }
 
 
@@ -84,6 +90,11 @@ def compared_under_liars(sweep):
 
 OUTCOMES = {
     "README.md": lambda clone: found_every_mine(*clone.glob("runs/demo-*")),
+    "docs/field-guide.md": lambda clone: (
+        found_every_mine(clone / "runs/rehearsal")
+        and (clone / "runs/rehearsal/calibration.json").exists()
+        and json.loads((clone / "scored.json").read_text())["training"]["feedback"]
+    ),
     "docs/own-rig.md": lambda clone: all(
         found_every_mine(run := clone / "runs" / n) and "no_detection" in (run / "map.csv").read_text()
         for n in ("survey", "second-opinion")
