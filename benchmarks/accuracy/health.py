@@ -1,6 +1,7 @@
 """How soon a faulty agent is named, how often a healthy one is, and what a fault costs the map. Simulated.
 
 Each ground is surveyed in health, and with each kind of fault in one agent. The agents take turns.
+Long lanes are surveyed in health alone, by rigs of several kinds.
 """
 
 import dataclasses
@@ -11,17 +12,20 @@ import numpy as np
 from maps_core.agent import Agent
 from maps_core.assessment import assess
 from maps_core.devices import Sensor
-from maps_core.health.watch import FAULTS
+from maps_core.health.watch import FAULTS, Watch
 from maps_core.looks import Opinion, Outcome
 from maps_core.planners import PLANNERS
-from maps_core.rig import Rig
+from maps_core.rig import AgentSettings, Plot, Rig
 from maps_core.survey import Survey, survey_with
 from maps_sim.faults import Faulty
-from maps_sim.ground import load_ground
+from maps_sim.ground import SimulatedGround, load_ground
+from maps_sim.materials import SOILS
+from maps_sim.terrain import Terrain
 
 from benchmarks.bench import Bench
 from benchmarks.page import Row, Table, at_least, at_most
 from benchmarks.surveying import RANDOM, RIG, demo_model
+from maps_core import settings
 
 MODEL = demo_model()
 LOOKS = list(survey_with(RIG, MODEL).looks(PLANNERS["raster"], lambda: ()))
@@ -31,6 +35,14 @@ RIGS = {
     "`ir`, `thermal` and `gpr`": ("ir", "thermal", "gpr"),
 }
 JUDGE = Agent(RIG.names[0], RIG, MODEL, 0)
+LANE = Rig(Plot(2.0, 3.0), (*RIG.agents, AgentSettings("lwir", "camera", "thermal")))
+LANE_RIGS = (
+    *RIGS.values(),
+    ("vs", "lwir", "gpr"),
+    ("vs", "uv", "lwir"),
+    ("vs", "ir", "uv"),
+    ("lwir", "thermal", "gpr"),
+)
 
 
 def opinions(name: str, sensor: Sensor) -> list[Opinion]:
@@ -86,6 +98,27 @@ def on_ground(seed: int) -> tuple[list[bool], list[Case]]:
     return [bool(surveyed({n: healthy[n] for n in rig.names}, rig).accusations) for rig in rigs], cases
 
 
+def on_lane(seed: int) -> list[bool]:
+    """Whether a healthy agent was accused in each of `LANE_RIGS`, on any soil and with no model."""
+    terrain = dataclasses.replace(settings.load(Terrain, RANDOM), soil=tuple(SOILS), vegetation=(0.0, 0.7))
+    ground = SimulatedGround(terrain, LANE.plot, seed)
+    sensors = {Agent(agent.name, LANE, None, seed): ground.sensor(agent) for agent in LANE.agents}
+    outcomes = [
+        Outcome(look, {a.name: a.opine(look, a.capture(look, sensor)) for a, sensor in sensors.items()}, {})
+        for look in Survey(LANE, None).looks(PLANNERS["raster"], lambda: ())
+    ]
+
+    def accuses(names: tuple[str, ...]) -> bool:
+        watch = Watch(dataclasses.replace(LANE, agents=tuple(map(LANE.agent, names))))
+        for outcome in outcomes:
+            watch.add(outcome)
+            if watch.suspects:
+                return True
+        return False
+
+    return list(map(accuses, LANE_RIGS))
+
+
 def measure(bench: Bench) -> Iterator[Table]:
     grounds = bench.each(on_ground, bench.seeds(70_000, 100))
     cases = [case for _, some in grounds for case in some]
@@ -117,5 +150,17 @@ def measure(bench: Bench) -> Iterator[Table]:
                 f"{sum(c.bystander for c in cases)} of {len(cases)}",
             ),
             ("Most AUC lost, against the faulty agent removed", f"{loss:.4f}", at_most(loss, 0.02)),
+        ],
+    )
+    lanes = bench.each(on_lane, bench.seeds(71_000, 100))
+    yield Table(
+        [f"Healthy lanes of {LANE.plot.cells:,} cells, by rig", "With an accusation", "Target"],
+        [
+            (
+                ", ".join(f"`{name}`" for name in names),
+                f"{count} of {len(lanes)}",
+                at_most(100 * count / len(lanes), 1, "%"),
+            )
+            for names, count in zip(LANE_RIGS, np.sum(lanes, axis=0), strict=True)
         ],
     )

@@ -3,6 +3,9 @@
 Every function takes arrays by look and agent, oldest first, in which NaN is a reading that is missing.
 """
 
+import math
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,11 +14,13 @@ from maps_core.health.vitals import LEVEL, NOISE
 Floats = NDArray[np.float64]
 
 _STUCK_LOOKS = 16
-_DISSENT_LOOKS, _DISSENT_SHARE = 28, 0.85  # more ground than mines that one agent alone can see would fill
+_DISSENT_LOOKS, _DISSENT_SHARE = 28, 0.85
+_DISSENT_SPAN = 0.6  # m; more ground than an anti-tank mine that one agent alone can see would fill
 _NOISE_LOOKS, _NOISE_RISE = 12, 1.9
 _JITTER_LOOKS, _JITTER_RISE = 30, 2.7  # for a sensor whose noise shows only from one look to the next
 _DRIFT_LOOKS, _DRIFT_SIGMAS = 8, 3.0
 _LEAST_BASELINE = 30
+_AMPLE_BASELINE = 80  # looks; a shorter one has seen too little of the ground and the clouds
 _EXTRAPOLATION = 0.25  # the peers predict less well, the further they are from their own baselines
 
 
@@ -26,13 +31,23 @@ def stuck(recent: Floats) -> Floats:
     return same.sum(axis=0) / _STUCK_LOOKS
 
 
+def dissent_window(newest_first: Iterable[tuple[float, float]]) -> int:
+    """How many of the latest places `inverted` needs: more on a narrow plot. 0 if these are not enough."""
+    left = bottom = math.inf
+    right = top = -math.inf
+    for count, (x, y) in enumerate(newest_first, 1):
+        left, right, bottom, top = min(left, x), max(right, x), min(bottom, y), max(top, y)
+        if count >= _DISSENT_LOOKS and max(right - left, top - bottom) >= _DISSENT_SPAN:
+            return count
+    return 0
+
+
 def inverted(local: Floats) -> Floats:
     """It contradicts the majority of the others nearly everywhere, where a lone mine is one small patch."""
-    last = local[-_DISSENT_LOOKS:]
-    heard, says = np.isfinite(last), last >= 0.5
+    heard, says = np.isfinite(local), local >= 0.5
     peers, agreeing = heard.sum(axis=1, keepdims=True) - 1, says.sum(axis=1, keepdims=True) - says
     against = np.where(says, 2 * agreeing < peers, 2 * agreeing > peers)
-    return (heard & (peers >= 2) & against).sum(axis=0) / (_DISSENT_LOOKS * _DISSENT_SHARE)
+    return (heard & (peers >= 2) & against).sum(axis=0) / (max(len(local), 1) * _DISSENT_SHARE)
 
 
 def noisy(baseline: Floats, recent: Floats) -> Floats:
@@ -73,7 +88,7 @@ def drifting(baseline: Floats, recent: Floats, trusted: NDArray[np.bool_]) -> Fl
         sigmas = abs(pull[own]) / np.sqrt(precision[own, own])
         others = max(shift[kept] @ pull - sigmas**2, 0)
         evidence[owners[column]] = sigmas / np.sqrt(1 + _EXTRAPOLATION * others) / _DRIFT_SIGMAS
-    return evidence
+    return evidence * min(math.sqrt(len(before) / _AMPLE_BASELINE), 1)
 
 
 def apart(evidence: Floats) -> NDArray[np.bool_]:
