@@ -36,10 +36,10 @@ SMALLER = {
     "$root/config/rigs/maps.yaml": "small.yaml",
     "$root/sim/grounds/training.yaml": "sim/grounds/paper.yaml",
     "cp config/rigs/maps.yaml rig.yaml": (
-        "cp examples/own-rig/coil.py . && sed 's/width: 0.9, length: 0.6/width: 0.8, length: 0.4/' "
+        "cp examples/own-rig/coil.py . && sed 's/width: 0.9, length: 0.6/width: 0.6, length: 0.3/' "
         "examples/own-rig/rig.yaml > rig.yaml"
     ),
-    "seq 2 18": "seq 2 3",
+    "seq 2 18": "seq 2 4",
     "seq 21 38": "seq 21 21",
 }
 
