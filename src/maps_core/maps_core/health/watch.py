@@ -20,6 +20,7 @@ _HISTORY = 3000  # looks that are kept, which must span a large mine even at a f
 _EVERY = 2  # looks
 _CLEARED = 0.6  # of the evidence that accuses
 _WEATHERED = 2.0  # times the drift, for a sensor that clouds and gusts move and no other follows
+_REFLECTED = ("visible", "infrared", "ultraviolet")
 _GAIN_LEEWAY = 1.35  # times the evidence of noise, since automatic gain amplifies it over even ground
 # A longer run has more chances of a rare patch or cloud. Its drift limit grows with the log of its length.
 _SHORT_RUN, _LIMIT_GROWTH = 300, 0.1
@@ -41,7 +42,7 @@ def _has_automatic_gain(agent: AgentSettings) -> bool:
 
 def _drift_leeway(rig: Rig) -> Floats:
     """Weather moves all but a radar. Only another camera of reflected light shows a change of light."""
-    lit = [agent.sensor == "camera" and agent.band != "thermal" for agent in rig.agents]
+    lit = [agent.sensor == "camera" and agent.band in _REFLECTED for agent in rig.agents]
     shared = {1: _WEATHERED, 2: 1.5}.get(sum(lit), 1.0)
     alone = [1.0 if agent.sensor == "radar" else _WEATHERED for agent in rig.agents]
     return np.where(lit, shared, alone)
