@@ -2,6 +2,7 @@ import errno
 import io
 import json
 import shutil
+import typing
 
 import pytest
 from maps_bringup.cli import main
@@ -100,3 +101,10 @@ def test_the_terminal_asks_again_until_the_answer_is_clear(monkeypatch):
     assert Terminal().lean("vs") == 0
     with pytest.raises(UserError, match="in a terminal"):
         Terminal().arrange("gantry", "clear")
+
+
+@pytest.mark.parametrize("setup", typing.get_args(calibrating.Setup))
+def test_the_terminal_has_words_for_every_setup(setup, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n"))
+    Terminal().arrange("probe", setup)
+    assert capsys.readouterr().out.startswith("probe: ")

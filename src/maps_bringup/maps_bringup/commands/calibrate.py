@@ -25,6 +25,8 @@ _SETUPS = {
     "white": "fill its view with the white sheet, unshaded, in the light of the survey",
     "covered": "cover the lens",
     "sky": "point the antennas at open sky, or hold them 2 m from everything",
+    "air": "hold the coil still in free air, away from the ground, the motors and any metal",
+    "metal": "hold a coin against the coil",
     "ground": "put it back as for a survey, with its view free",
 }
 _WORDS = {"camera": "dark and white frames", "background": "radar background"}  # by the file's keys
