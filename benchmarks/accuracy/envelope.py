@@ -67,7 +67,7 @@ def draw_mines(kinds: Sequence[Kind], seed: int) -> list[tuple[int, str, MineEnt
         radius, depth = math.exp(random.uniform(*np.log(kind.diameters))) / 2, random.uniform(*kind.depths)
         for _ in range(200):
             spot = random.random(2)
-            for axis in {"corner": [0, 1], "edge": [random.integers(2)], "inside": []}[place]:
+            for axis in {"corner": [0, 1], "edge": [int(random.integers(2))]}.get(place, []):
                 spot[axis] = abs(random.integers(2) - 0.03 * random.random())
             x, y = (spot * (plot.width, plot.length)).tolist()
             if all(math.dist((x, y), (m.x or 0, m.y or 0)) >= radius + m.radius[0] + _GAP for *_, m in mines):
