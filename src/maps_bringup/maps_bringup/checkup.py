@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from maps_core.calibration import calibration_path, load_calibration
+from maps_core.clearance import clearance_of
 from maps_core.errors import UserError
 from maps_core.model import Model, load_model
 from maps_core.rig import Rig, load_rig
@@ -27,7 +28,12 @@ _SPEED_UP = 50
 
 
 def examine(
-    rig_path: Path, model_path: Path | None, board: str | None, calibration: Path | None
+    rig_path: Path,
+    model_path: Path | None,
+    board: str | None,
+    calibration: Path | None,
+    domain: int | None = None,
+    namespace: str = "",
 ) -> list[Finding]:
     """The files, this machine's devices if no survey has them, and what the other boards say of theirs."""
     rig = load_rig(rig_path)
@@ -40,7 +46,10 @@ def examine(
     elif board is None:
         findings.append(Finding("devices", "a survey is using them", "end it with 'maps stop'"))
     if board is not None:
-        troubles = ask(network.boards_environment(rig, board), "roll", str(rig_path.absolute()), digest)
+        environment = network.boards_environment(
+            rig, board, network.BOARDS_DOMAIN if domain is None else domain
+        )
+        troubles = ask(environment, "roll", str(rig_path.absolute()), digest, namespace=namespace)
         findings += _peers(rig, troubles, skip=board if idle else None)
     return findings
 
@@ -95,6 +104,11 @@ def _files(rig: Rig, model: Model | None, simulated: bool) -> list[Finding]:
         model.check(rig, simulated)
     except UserError as error:
         return [Finding("rig"), _finding("model", str(error))]
+    if refusal := clearance_of(rig, model).refusal:
+        return [
+            Finding("rig"),
+            replace(_finding("model", f"it will clear no ground: {refusal}"), advisory=True),
+        ]
     return [Finding("rig"), Finding("model")]
 
 

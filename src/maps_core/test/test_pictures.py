@@ -87,6 +87,9 @@ def test_transparency_of_every_kind_is_refused(tmp_path, name, mode, options):
         read_picture(saved(tmp_path, name, mode, **options))
 
 
+@pytest.mark.skipif(
+    int(Image.__version__.split(".")[0]) < 11, reason="an earlier Pillow cannot write this file"
+)
 def test_a_transparent_level_of_sixteen_bits_is_refused(tmp_path):
     Image.fromarray(GREY.astype(np.uint16) * 200).save(tmp_path / "key.png", transparency=17_000)
     with pytest.raises(UserError, match="transparent"):

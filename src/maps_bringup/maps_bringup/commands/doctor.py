@@ -7,6 +7,7 @@ from pathlib import Path
 from maps_core.errors import UserError
 from maps_core.share import shipped
 
+from maps_bringup.addresses import add_address, parse_namespace
 from maps_bringup.commands import Commands, Result, add_command
 
 
@@ -20,6 +21,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--calibration", type=Path, metavar="FILE", help="default: the rig's")
     parser.add_argument("--emulate", action="store_true", help="rehearse on the emulators of every board")
     parser.add_argument("--ground", type=Path, metavar="FILE", help="the emulators' (default: one that fits)")
+    add_address(parser)
 
 
 def _doctor(options: argparse.Namespace) -> Result:
@@ -28,7 +30,11 @@ def _doctor(options: argparse.Namespace) -> Result:
     if options.ground and not options.emulate:
         raise UserError("--ground: only the emulators have one; add --emulate, or leave it out")
     given = options.rig or shipped("config/rigs/maps.yaml"), options.model, options.board, options.calibration
-    findings = examine_emulated(*given, options.ground) if options.emulate else examine(*given)
+    findings = (
+        examine_emulated(*given, options.ground)
+        if options.emulate
+        else examine(*given, options.domain, parse_namespace(options.namespace or ""))
+    )
     problems = sum(bool(finding.problem) and not finding.advisory for finding in findings)
     lines = [
         f"{'note ' if f.advisory else 'FAULT'} {f.subject}: {f.problem}"
