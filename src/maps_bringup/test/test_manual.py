@@ -31,6 +31,7 @@ SMALLER = {
     "1_000_000": "2_000",
     "$(seq 1 20)": "$(seq 1 16)",
     "seq 1000001 1000060": "seq 1 2",
+    "s/^angles_deg:.*/angles_deg: [0]/": "",
     "seq 1000061 1000480": "seq 3 3",
     "--data DATA": "--quick commands",
     "$root/config/rigs/maps.yaml": "small.yaml",

@@ -13,6 +13,7 @@ from maps_core.stored import Floats, Integers, Plain, Stored
 
 FAR = 0.8  # widths of the trained range, beyond either end of it
 UNUSUAL = 0.2  # likewise; such a reading is judged, but as if it lay at the end of the range
+_OF_THE_LOOK = (ANGLE, "near_count", "settled")  # features that tell how it was taken, not what lay there
 MAX_SOILS = 2000  # of soils times angles
 
 
@@ -84,7 +85,7 @@ class Range:
 
     def remark(self, row: Floats, names: Sequence[str], inputs: Integers) -> str:
         """What is unusual among the learners' `inputs` of a row that can be judged, or ""."""
-        excess = self.excess(row)[inputs]
+        excess = self.excess(row)[inputs] * [names[column] not in _OF_THE_LOOK for column in inputs.tolist()]
         return (
             self._words(int(inputs[excess.argmax()]), row, names, "outside") if excess.max() > UNUSUAL else ""
         )

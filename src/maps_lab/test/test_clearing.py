@@ -94,6 +94,12 @@ def test_a_mine_is_found_wherever_the_survey_starts(plan, seed):
         assert count(survey, State.NO_DETECTION) > 30
 
 
+def test_the_adaptive_plan_takes_at_most_half_the_looks_of_the_demos_plot():
+    survey = Rehearsal(RIG, settings.load(Terrain, shipped("sim/grounds/paper.yaml"))).survey("adaptive")
+    assert survey.last.sample <= RIG.plot.cells / 2
+    assert not count(survey, State.UNSURVEYED)
+
+
 def test_a_background_that_has_not_settled_clears_nothing():
     survey = Rehearsal(dataclasses.replace(RIG, plot=Plot(0.15, 0.2)), Terrain(())).survey()
     assert not count(survey, State.NO_DETECTION)
