@@ -136,7 +136,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         ],
     )
     kinds = [Kind(r.kinds[0], (r.min_diameter, r.max_diameter), (0, r.max_depth)) for r in envelope]
-    cases = [case for case in survey_all(bench, kinds, bench.seeds(3_000_000, 200)) if case.claimed]
+    cases = [case for case in survey_all(bench, kinds, bench.seeds(3_200_000, 200)) if case.claimed]
     groups = {"anywhere": cases} | {
         title: [case for case in cases if case.place == place]
         for title, place in (("in corners", "corner"), ("on edges", "edge"))
@@ -145,7 +145,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         ["Inside the envelope", "Mines", "In `hazard` cells", "In `no_detection` cells", "Target"],
         [inside_row(title, some, plan) for plan in PLANS for title, some in groups.items()],
     )
-    cases = survey_all(bench, list(NAMED.values()), bench.seeds(3_100_000, 100))
+    cases = survey_all(bench, list(NAMED.values()), bench.seeds(3_300_000, 100))
     yield Table(
         ["Mine", "In the envelope", "Found by the raster", "Found by the adaptive plan", "Target"],
         [

@@ -131,9 +131,10 @@ class _Boxes:
         """By box: the share and its bound over all of it, and evidence that holds near each corner."""
         total, found = self.count(mines, self.whole), self.count(mines & self._found, self.whole)
         passed = (total >= LEAST_MINES) & (found >= share * total - 1e-9)
-        for window in self._hard + self._easy:
-            # The smallest mines are the hardest, so with many mines a lucky few there will not do.
-            needed = np.clip(total // 20, 1, 12) if any(window is each for each in self._hard) else 1
+        # The smallest mines are the hardest. The more mines there are, the more ranges are tried, and the
+        # likelier it is that one ends at a lucky few.
+        many = min(max(int(mines.sum()) // 20, 1), LEAST_MINES)
+        for window, needed in zip(self._hard + self._easy, (many, many, 1, 1), strict=True):
             passed &= (self.count(mines, window) >= needed) & self.found_enough(
                 mines, window, share - _LOCAL_SLACK
             )
