@@ -12,6 +12,7 @@ from maps_bringup.processes import namespace_arguments
 from maps_core.errors import Fault
 from maps_core.runtime.failures import require
 from maps_core.runtime.liveness import NodeState, NodeStatus
+from maps_core.runtime.progress import Phase, SurveyProgress
 from maps_core.runtime.supervisor import OperatorCommand
 
 
@@ -27,7 +28,19 @@ def node_statuses(
     environment: Mapping[str, str], namespace: str, rig: Path, model_digest: str
 ) -> dict[str, NodeStatus]:
     """The status of each of the rig's nodes. With an empty digest, their models are not checked."""
-    answer = _ask(environment, namespace, "status", str(rig.absolute()), model_digest)
+    return _statuses(_ask(environment, namespace, "status", str(rig.absolute()), model_digest))
+
+
+def survey_progress(environment: Mapping[str, str], namespace: str) -> SurveyProgress:
+    """How far the survey has come. One that is silent is a `Fault`."""
+    if not (answer := _ask(environment, namespace, "progress")):
+        raise Fault("the survey does not answer")
+    answer |= {"phase": Phase(answer["phase"]), "nodes": _statuses(answer["nodes"])}
+    answer["notices"] = tuple(answer["notices"])
+    return SurveyProgress(**answer)
+
+
+def _statuses(answer: Mapping[str, Any]) -> dict[str, NodeStatus]:
     return {name: NodeStatus(NodeState(state), fault) for name, (state, fault) in answer.items()}
 
 

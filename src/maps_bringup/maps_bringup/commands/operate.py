@@ -1,4 +1,4 @@
-"""`maps start`, `pause`, `resume` and `stop`: the survey's services, from the command line."""
+"""`maps start`, `pause`, `resume`, `stop` and `status`: a running survey, from the command line."""
 
 import argparse
 from functools import partial
@@ -23,9 +23,16 @@ _SUMMARIES = {
 }
 
 
+class _NotRunning(UserError):
+    """No survey matches the options."""
+
+
 def register(commands: Commands) -> None:
-    for name, summary in _SUMMARIES.items():
-        parser = add_command(commands, name, partial(_operate, name), summary)
+    parsers = [
+        add_command(commands, name, partial(_operate, name), text) for name, text in _SUMMARIES.items()
+    ]
+    summary = "show the progress, the time left and each node's health"
+    for parser in [*parsers, add_command(commands, "status", _status, summary)]:
         which = parser.add_mutually_exclusive_group()
         words = "the run's folder, if several surveys are running"
         which.add_argument("run", type=Path, nargs="?", metavar="RUN", help=words)
@@ -40,6 +47,20 @@ def _operate(command: str, options: argparse.Namespace) -> Result:
     environment, address = _find(options)
     reply = send_command(environment, address.namespace, OperatorCommand(command))
     return Result({"success": True, "message": reply}, reply.capitalize() + ".")
+
+
+def _status(options: argparse.Namespace) -> Result:
+    from maps_bringup.remote import survey_progress
+
+    try:
+        environment, address = _find(options)
+    except _NotRunning as error:
+        return Result({"running": False}, f"{str(error)[0].upper()}{str(error)[1:]}.")
+    progress = survey_progress(environment, address.namespace)
+    nodes = {name: {"state": status.state, "text": status.text} for name, status in progress.nodes.items()}
+    lines = [f"{progress.phase.text}: {progress.text}."]
+    lines += [f"  {status.line(name)}" for name, status in progress.nodes.items()]
+    return Result({"running": True, **vars(progress), "nodes": nodes}, "\n".join(lines))
 
 
 def _find(options: argparse.Namespace) -> tuple[dict[str, str], "Address"]:
@@ -64,7 +85,7 @@ def _find(options: argparse.Namespace) -> tuple[dict[str, str], "Address"]:
         address = here or addresses.claim_address(options.domain, options.namespace or "", boards=True)
         return network.boards_environment(rig, network.this_board(rig, None), address.domain), address
     if not found:
-        raise UserError(
+        raise _NotRunning(
             "no such survey is running on this machine; to continue one, run 'maps scan --resume RUN'"
         )
     if len(found) > 1 or spanning:

@@ -81,6 +81,11 @@ class Supervisor:
         self._report_due = -math.inf
         self._grace_ends = clock() + GRACE
 
+    @property
+    def command(self) -> OperatorCommand | None:
+        """The last command that was accepted, or None while the survey waits to be started."""
+        return self._command
+
     def obey(self, command: OperatorCommand) -> bool:
         """Take an operator's command. False if it is pause or resume, and the survey has not been started."""
         accepted = command in (OperatorCommand.START, OperatorCommand.STOP) or bool(self._command)

@@ -10,7 +10,9 @@ from maps_core.io.settings import plain
 from maps_core.looks import Outcome
 from maps_core.mapping.planners import planner_named
 from maps_core.runtime.coordinator import LookCoordinator
+from maps_core.runtime.failures import explain_error
 from maps_core.runtime.motion import Motion
+from maps_core.runtime.progress import Phase
 from maps_core.runtime.supervisor import Stopped, Supervisor
 from maps_core.survey import Survey
 from maps_nodes.parameters import Parser, declare
@@ -43,31 +45,34 @@ def main(loop: Loop, arguments: Sequence[str]) -> int:
     coordinator = LookTopics(node, control, survey.last.sample).coordinator
     motion = Motion(supervisor, GantryActions(node))
 
-    def conclude(*, finished: bool) -> str:
-        supervisor.end()
-        live.update(final=True)
+    def conclude(ending: Phase, cause: str = "") -> str:
+        control.end(ending, cause)
         views.update(survey.last, final=True)
-        return describe(update_results(run, survey, finished=finished))
+        return describe(update_results(run, survey, finished=ending is Phase.FINISHED))
 
     try:
         supervisor.wait_for_nodes()
         motion.home()
+        control.homed = True
         for outcome in _outcomes(options, run.settings.plan, survey, supervisor, motion, coordinator):
             survey.add(outcome)
-            live.update()
+            control.progress.add_look()
             views.update(outcome.look)
     except Stopped:
-        words = conclude(finished=False)
+        words = conclude(Phase.STOPPED)
     except BaseException as error:
         with contextlib.suppress(UserError, OSError):  # so that the original error is the one reported
-            conclude(finished=False)
+            if isinstance(error, Exception):
+                conclude(Phase.FAILED, explain_error(error))
+            else:
+                conclude(Phase.STOPPED)
         if isinstance(error, KeyboardInterrupt):
             if survey.last.sample and not options.quiet:
                 control.say(f"Interrupted; {run.resume_hint}")
             return 130 if options.quiet else 0  # ros2 launch reports any other status as a crash
         raise
     else:
-        words = conclude(finished=True)
+        words = conclude(Phase.FINISHED)
     node.get_logger().info(words)
     if survey.last.sample and not options.quiet:
         print(words, flush=True)
