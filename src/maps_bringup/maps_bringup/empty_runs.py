@@ -13,7 +13,16 @@ from maps_core.errors import UserError
 from maps_runs.run import Run
 
 # What a graph adds to the folder that it was given.
-_OUTPUTS = ("bag", "emulators", "map.csv", "detections.csv", "anomalies.csv", "report.html", "summary.json")
+_OUTPUTS = (
+    "bag",
+    "emulators",
+    "map.csv",
+    "detections.csv",
+    "anomalies.csv",
+    "report.html",
+    "summary.json",
+    "looks.npz",
+)
 
 
 def new_run(out: Path, prepare: Callable[[Path], Run]) -> Run:

@@ -1,8 +1,9 @@
 """The evidence for each detection: what every sensor saw there, beside what it saw of plain ground."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -10,20 +11,23 @@ from numpy.typing import NDArray
 
 from maps_core.aliases import Floats
 from maps_core.focusing.profiles import DEPTHS, LEAD, interval_of
-from maps_core.looks import MINE, Outcome, Reading, Sample, angle_bin
+from maps_core.looks import MINE, Reading, Sample, angle_bin
 from maps_core.mapping.coverage import Cell
 from maps_core.mapping.peaks import Peak
+from maps_core.mapping.revising import Fuse
 from maps_core.sensors import AgentSettings, Message
 from maps_core.sensors.radar import RadarKind
-from maps_core.survey import Survey
 from maps_runs.first_look.pictures import PictureLayer
+from maps_runs.look_index import JudgedLook, LookIndex
+
+if TYPE_CHECKING:  # the libraries for bags are loaded only when one is read
+    from maps_runs.bag.lookup import SampleFinder
 
 MAX_DETECTIONS = 500  # those with lower scores are listed without their evidence
 _PICTURE_SIDE = 96  # pixels at most
 _MOSAIC_SIDE = 1000
 _LINE_REACH = 0.3  # m of radargram on each side of a spot, for a radar near 1.6 GHz
 _MAX_TRACES = 15  # on each side
-_PLAIN_REACH = 0.15  # m around plain ground in which every score is low; twice that along its radargram
 
 
 @dataclass(frozen=True)
@@ -66,14 +70,17 @@ class Evidence:
 class EvidenceCollector:
     """Keeps the few readings that a report shows, while a run's record passes through `watch`."""
 
-    def __init__(self, survey: Survey, detections: Sequence[Peak]) -> None:
-        self._survey, self._rig = survey, survey.rig
-        looked, plain = np.argwhere(survey.map.looks > 0), _plain_cells(survey)
+    def __init__(
+        self, index: LookIndex, fuse: Fuse | None, spots: Sequence[Peak], *, mosaic: bool = True
+    ) -> None:
+        """`fuse` is the model's. Each spot gets the evidence of the nearest cell that has a look."""
+        self._index, self._fuse, self._rig = index, fuse, index.rig
+        looked, plain = np.argwhere(index.looked), np.argwhere(index.plain)
         self._pairs = [
             (self._strongest(looked, peak), self._strongest(plain, peak) if len(plain) else None)
-            for peak in detections[:MAX_DETECTIONS]
+            for peak in spots[:MAX_DETECTIONS]
         ]
-        shown = [outcome.look for pair in self._pairs for outcome in pair if outcome]
+        shown = [look for pair in self._pairs for look in pair if look]
         self._readings: dict[int, dict[str, Reading]] = {look.sample: {} for look in shown}
         kinds = {agent.name: agent.kind for agent in self._rig.agents}
         self._profilers = {
@@ -84,8 +91,14 @@ class EvidenceCollector:
             for name in self._profilers
         }
         self._profiles: defaultdict[str, dict[Cell, Floats]] = defaultdict(dict)
-        self.camera = next((a for a in self._rig.agents if a.kind.message is Message.IMAGE), None)
+        cameras = (agent for agent in self._rig.agents if agent.kind.message is Message.IMAGE)
+        self.camera = next(cameras, None) if mosaic else None
         self.mosaic = PictureLayer(self.camera, self._rig.plot, _MOSAIC_SIDE) if self.camera else None
+
+    def wanted(self) -> set[int]:
+        """The sample numbers of the looks that `evidence` uses. Only the mosaic needs the others."""
+        cells = {cell for line in self._on_lines.values() for cell in line}
+        return {*self._readings, *(look.sample for cell in cells for look in self._index.looks_at(cell))}
 
     def watch(self, samples: Iterable[Sample]) -> Iterator[Sample]:
         for sample in samples:
@@ -102,7 +115,7 @@ class EvidenceCollector:
             if (reading := capture.reading) is None or not reading.size or not np.isfinite(reading).all():
                 continue
             if look.sample in self._readings:
-                self._readings[look.sample][name] = _shrunk(reading)
+                self._readings[look.sample][name] = shrunk(reading)
             if angle_bin(capture.angle) != angle_bin(self._rig.angles[0]):
                 continue
             if self.camera and self.mosaic and name == self.camera.name:
@@ -114,10 +127,10 @@ class EvidenceCollector:
                 echo = self._profilers[name].profile(reading, learn=True).echo
                 self._profiles[name][cell] = echo.real[LEAD : LEAD + DEPTHS].astype(np.float64)
 
-    def _strongest(self, cells: NDArray[np.intp], peak: Peak) -> Outcome:
+    def _strongest(self, cells: NDArray[np.intp], peak: Peak) -> JudgedLook:
         """The look with the highest Ω, in whichever of the cells is nearest to the peak."""
         row, column = cells[np.abs(cells - self._rig.plot.cell(peak.x, peak.y)).sum(axis=1).argmin()].tolist()
-        return max(self._survey.map.outcomes_at((row, column)), key=lambda each: _fused(each)[0] or 0)
+        return max(self._index.looks_at((row, column)), key=lambda look: look.omega or 0)
 
     def _line(self, radar: str, x: float, y: float) -> list[Cell]:
         """The cells of a radargram. Some may lie off the plot."""
@@ -126,36 +139,26 @@ class EvidenceCollector:
         stride = -(-reach // _MAX_TRACES)
         return [(row, column + stride * offset) for offset in range(-(reach // stride), reach // stride + 1)]
 
-    def _evidence(self, spot: Outcome, plain: Outcome | None) -> Evidence:
-        assert self._survey.model
-        omega, used = _fused(spot)
+    def _evidence(self, spot: JudgedLook, plain: JudgedLook | None) -> Evidence:
         agents = []
         for agent in self._rig.agents:
-            name, opinion = agent.name, spot.opinions.get(agent.name)
-            beta = opinion.probabilities[MINE] if opinion and opinion.probabilities else None
+            name = agent.name
+            beta = spot.probabilities[name][MINE] if name in spot.probabilities else None
             others = {
-                each: spot.opinions[each].probabilities
-                for each in used
-                if each != name and each in spot.opinions
+                each: vector
+                for each, vector in spot.probabilities.items()
+                if each != name and each in spot.used
             }
-            without = self._survey.model.fuse(others) if name in used else ()
-            remark = (opinion.reason or opinion.caveat) if opinion else "no answer in time"
-            if beta is not None and name not in used:
-                remark = "believed faulty" if name in spot.look.suspects else "not fused"
-            here, there = (
-                self._readings[each.look.sample].get(name) if each else None for each in (spot, plain)
-            )
+            without = self._fuse(others) if self._fuse and name in spot.used else ()
+            here, there = (self._readings[each.sample].get(name) if each else None for each in (spot, plain))
             lines = self._radargrams(name, spot, plain) if self._profiles[name] else None
-            agents.append(
-                AgentEvidence(agent, beta, remark, without[MINE] if without else None, here, there, lines)
-            )
-        return Evidence(
-            (spot.look.x, spot.look.y), (plain.look.x, plain.look.y) if plain else None, omega, agents
-        )
+            omega_without = without[MINE] if without else None
+            agents.append(AgentEvidence(agent, beta, spot.remarks[name], omega_without, here, there, lines))
+        return Evidence((spot.x, spot.y), (plain.x, plain.y) if plain else None, spot.omega, agents)
 
-    def _radargrams(self, radar: str, spot: Outcome, plain: Outcome | None) -> Radargrams | None:
-        cells, missing = self._line(radar, spot.look.x, spot.look.y), np.full(DEPTHS, np.nan)
-        others = self._line(radar, plain.look.x, plain.look.y) if plain else [(-1, -1)] * len(cells)
+    def _radargrams(self, radar: str, spot: JudgedLook, plain: JudgedLook | None) -> Radargrams | None:
+        cells, missing = self._line(radar, spot.x, spot.y), np.full(DEPTHS, np.nan)
+        others = self._line(radar, plain.x, plain.y) if plain else [(-1, -1)] * len(cells)
         traces = np.array(
             [[self._profiles[radar].get(cell, missing) for cell in line] for line in (cells, others)]
         )
@@ -166,24 +169,14 @@ class EvidenceCollector:
         return Radargrams(here, there, metres, DEPTHS * interval_of(self._profilers[radar].scale))
 
 
-def _fused(outcome: Outcome) -> tuple[float | None, tuple[str, ...]]:
-    """The look's greatest Ω, and the agents whose opinions gave it."""
-    fusions = [
-        (each.probabilities[MINE], each.used) for each in outcome.decisions.values() if each.probabilities
-    ]
-    return max(fusions) if fusions else (None, ())
+def evidence_at(index: LookIndex, fuse: Fuse | None, finder: "SampleFinder", x: float, y: float) -> Evidence:
+    """The evidence at one spot, for which only a few looks are read from the bag."""
+    collector = EvidenceCollector(index, fuse, [Peak(x, y, 0.0)], mosaic=False)
+    deque(collector.watch(finder.samples(collector.wanted())), maxlen=0)
+    return collector.evidence()[0]
 
 
-def _plain_cells(survey: Survey) -> NDArray[np.intp]:
-    """The (row, column) of the quarter of the judged cells that have the lowest scores around them."""
-    hazard, side = survey.map, 2 * max(round(_PLAIN_REACH / survey.rig.plot.step), 1) + 1
-    scores = hazard.scores()
-    around = cv2.dilate(np.nan_to_num(scores), np.ones((side, 2 * side - 1), np.uint8))
-    quiet = np.isfinite(hazard.fused) & (scores < hazard.threshold)
-    return np.argwhere(quiet & (around <= np.quantile(around[quiet], 0.25)) if quiet.any() else quiet)
-
-
-def _shrunk(reading: Reading) -> Reading:
+def shrunk(reading: Reading) -> Reading:
     """A picture at no more than the size at which it is shown. Other readings are unchanged."""
     if reading.ndim == 1 or (factor := _PICTURE_SIDE / max(reading.shape[:2])) >= 1:
         return reading

@@ -21,6 +21,7 @@ from maps_core.sheets import write_sheet
 from maps_core.survey import Survey, survey_with
 from maps_runs.evidence import EvidenceCollector
 from maps_runs.first_look import FirstLook
+from maps_runs.look_index import LookIndex, index_of, write_index
 from maps_runs.place import Place
 from maps_runs.report.survey import Findings, write_report
 from maps_runs.run import Run
@@ -35,10 +36,15 @@ def recall_survey(run: Run) -> Survey:
     return survey
 
 
+def recall_index(run: Run) -> LookIndex:
+    """The index of a run whose results lack one. It takes a pass over the whole bag."""
+    return index_of(recall_survey(run), None if run.model_path else FirstLook(run.rig, run.samples()))
+
+
 def write_results(
     run: Run, survey: Survey, figures: Path | None = None, first_look: FirstLook | None = None
 ) -> Summary:
-    """Write map.csv, detections.csv, the report and summary.json, which all follow from the bag.
+    """Write map.csv, detections.csv, the report, summary.json and looks.npz, which all follow from the bag.
 
     Given the folder `figures`, the report's figures are also saved there, as SVG and PDF. A run with no model
     also gets anomalies.csv. If its `first_look` is not given, that is read from the bag.
@@ -62,7 +68,10 @@ def write_results(
             for column, x in enumerate(plot.xs)
         ),
     )
-    collector = EvidenceCollector(survey, snapshot.detections) if survey.model else None
+    index = index_of(survey) if hazard.judged else None
+    collector = (
+        EvidenceCollector(index, survey.model.fuse, snapshot.detections) if index and survey.model else None
+    )
     depths = _depths(run, snapshot.detections, collector)
     try:
         place, place_problem = run.place, None
@@ -129,6 +138,7 @@ def write_results(
     if first_look:
         summary["first_look"] = [vars(anomaly) for anomaly in first_look.anomalies]
     write_summary(run, summary)
+    write_index(run, index or index_of(survey, first_look))
     # The report is the largest file, so on a disk that is filling up it comes last.
     findings = Findings(
         snapshot, depths, collector, first_look, truth or (), assessment, place, place_problem

@@ -78,8 +78,12 @@ class Run:
         return Place.at(self.import_record.origin if self.import_record else None).updated(given)
 
     @property
+    def resume_command(self) -> str:
+        return f"maps scan --resume {shlex.quote(str(self.folder))}"
+
+    @property
     def resume_hint(self) -> str:
-        return f"go on with: maps scan --resume {shlex.quote(str(self.folder))}"
+        return f"go on with: {self.resume_command}"
 
     @property
     def truth_path(self) -> Path | None:

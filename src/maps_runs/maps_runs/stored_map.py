@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from maps_core.errors import UserError
 from maps_core.mapping.hazard_map import State
 from maps_core.model.envelope import Envelope, MineRange
 from maps_runs.run import Run, open_run
-from maps_runs.summary import Detection
+from maps_runs.summary import Detection, Summary
 
 MAX_RUNS = 5000
 
@@ -31,19 +31,24 @@ class StoredMap:
 
 
 def read_map(run: Run) -> StoredMap:
+    return read_results(run)[0]
+
+
+def read_results(run: Run) -> tuple[StoredMap, Summary, Mapping[str, Sequence[str]]]:
+    """The map, with the summary and the columns of map.csv that it was read from."""
     plot, cure = run.rig.plot, f"write them with 'maps report {run.folder}'"
     try:
         summary = json.loads((run.folder / "summary.json").read_bytes())
         # The map of format 1 cleared ground without an envelope.
         envelope = tuple(MineRange(**each | {"kinds": tuple(each["kinds"])}) for each in summary["envelope"])
         with (run.folder / "map.csv").open(encoding="utf-8-sig", newline="") as file:
-            rows = list(csv.DictReader(file))
+            columns = {column[0]: column[1:] for column in zip(*filter(None, csv.reader(file)), strict=True)}
         shape = len(plot.ys), len(plot.xs)
-        places = np.array([(row["x"], row["y"]) for row in rows], float).reshape(*shape, 2)
+        places = np.array([columns["x"], columns["y"]], float).T.reshape(*shape, 2)
         if not np.allclose(places, np.dstack(np.meshgrid(plot.xs, plot.ys)), atol=plot.step / 10):
             raise ValueError("the rows were sorted")
-        states = np.array([State[row["state"].upper()] for row in rows], np.int8).reshape(shape)
-        scores = np.array([row["score"] or "nan" for row in rows], float).reshape(shape)
+        states = np.array([State[state.upper()] for state in columns["state"]], np.int8).reshape(shape)
+        scores = numbers_in(columns["score"]).reshape(shape)
         detections = [
             Detection(
                 x=float(each["x"]), y=float(each["y"]), score=float(each["score"]), depth=each.get("depth")
@@ -54,7 +59,12 @@ def read_map(run: Run) -> StoredMap:
         raise UserError(
             f"{run.folder}: its results are missing, changed or from an earlier MAPS; {cure}"
         ) from None
-    return StoredMap(run, states, scores, detections, envelope)
+    return StoredMap(run, states, scores, detections, envelope), summary, columns
+
+
+def numbers_in(column: Sequence[str]) -> Floats:
+    """A column of map.csv, with NaN for an empty cell."""
+    return np.array([text or "nan" for text in column], float)
 
 
 def open_runs(paths: Sequence[Path]) -> list[Run]:

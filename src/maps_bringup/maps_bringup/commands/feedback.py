@@ -27,11 +27,9 @@ def register(commands: Commands) -> None:
 
 
 def _feedback(options: argparse.Namespace) -> Result:
-    from maps_core.model.compatibility import check_rig
-    from maps_core.model.file import load_model
+    from maps_lab.feedback.batch import model_to_update
     from maps_lab.feedback.digs import DigResult, DugRun
     from maps_lab.training.saving import check_new, write_new
-    from maps_runs.integrity import check_model
     from maps_runs.run import open_run
 
     if options.serve and (options.mine is not None or options.note):
@@ -41,15 +39,9 @@ def _feedback(options: argparse.Namespace) -> Result:
     if not options.serve and options.mine is None:
         raise UserError("say what the dig found: give --mine or --not-a-mine")
     run = open_run(options.run)
-    if run.model_path and run.model_path.exists():
-        check_model(run)  # its detections are numbered by this one
-    start = options.model or run.model_path
-    if not start or not (options.model or start.exists()):
-        raise UserError(f"{options.run}: no model is stored with it; name one with --model")
-    model = load_model(start)
-    check_rig(model, run.rig, run.simulated)
+    model = model_to_update(run, options.model)
     if options.serve:
-        return _serve(run.folder, start, options.out)
+        return _serve(run.folder, model.path, options.out)
 
     check_new(options.out)
     site = DugRun(run, model.warmup_counts, model.uses_patches)

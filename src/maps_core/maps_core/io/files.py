@@ -71,10 +71,10 @@ def explain(error: OSError) -> str:
     return f"{place}{error.strerror}{cure}"
 
 
-def dated_folder(name: str) -> Path:
-    """A name under runs/ that is not taken, for a command that was given no --out."""
+def dated_folder(name: str, parent: Path = Path("runs")) -> Path:
+    """A name in `parent` that is not taken, for a command that was given no --out."""
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-    names = (Path("runs", f"{stem}-{count}" if count > 1 else stem) for count in itertools.count(1))
+    names = (Path(parent, f"{stem}-{count}" if count > 1 else stem) for count in itertools.count(1))
     return next(path for path in names if not path.exists())
 
 

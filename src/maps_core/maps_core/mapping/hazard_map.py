@@ -145,7 +145,7 @@ class HazardMap:
 
     def scores(self) -> Floats:
         """Each cell's smoothed mine probability, raised to the threshold near an alarm; or NaN."""
-        scores = smoothed_scores(self._filled(), self.rig.plot, self.threshold)
+        scores = smoothed_scores(self.filled(), self.rig.plot, self.threshold)
         base = self._base_states()
         beside = (base == State.NO_DETECTION) & near_alarms(self.fused, self.rig.plot, self.threshold)
         return np.where((base == State.HAZARD) | beside, np.fmax(scores, self.threshold), scores)
@@ -156,9 +156,9 @@ class HazardMap:
 
     def snapshot(self) -> Snapshot:
         """The states, scores and peaks as they are now."""
-        candidates = find_peaks(self._filled(), self.rig.plot, self.threshold)
+        candidates = find_peaks(self.filled(), self.rig.plot, self.threshold)
         detections = [peak for peak in candidates if peak.score >= self.threshold]
-        anomalous = self._anomalous_cells()
+        anomalous = self.anomalous_cells()
         anomalies = {}
         for peak in detections:
             cell = self.rig.plot.cell(peak.x, peak.y)
@@ -185,7 +185,8 @@ class HazardMap:
         if result.unknown_soil:
             self._unknown_soil.add(cell)
 
-    def _anomalous_cells(self) -> NDArray[np.bool_]:
+    def anomalous_cells(self) -> NDArray[np.bool_]:
+        """A mask of the cells that are hazards because their readings are beyond the trained range."""
         mask = np.zeros(self.looks.shape, bool)
         for agent in self.rig.agents:
             name = agent.name
@@ -194,9 +195,9 @@ class HazardMap:
                 mask |= anomalous_patches(opinions, classified, agent.footprint, self.rig.plot.step)
         return mask
 
-    def _filled(self) -> Floats:
+    def filled(self) -> Floats:
         """The fused probabilities, raised to the threshold at anomalies and filled in for searched cells."""
-        fused = np.where(self._anomalous_cells(), np.fmax(self.fused, self.threshold), self.fused)
+        fused = np.where(self.anomalous_cells(), np.fmax(self.fused, self.threshold), self.fused)
         if not (inferred := self.searched() & (self.looks == 0)).any():
             return fused
         sigma = detection_range(self.rig) / self.rig.plot.step / 2

@@ -266,12 +266,16 @@ def _too_long(sheet: Sheet, line: int, length: int) -> UserError:
 
 
 def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write a CSV. None and NaN become empty cells, and no text can run as a spreadsheet formula."""
+    atomic_write(path, sheet_text(columns, rows))
+
+
+def sheet_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A CSV. None and NaN become empty cells, and no text can run as a spreadsheet formula."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [_cell(value) for value in row] for row in itertools.chain([columns], rows)
     )
-    atomic_write(path, text.getvalue())
+    return text.getvalue()
 
 
 def _cell(value: object) -> object:

@@ -26,11 +26,11 @@ from maps_lab.datasets.samples import Mask
 from maps_lab.evaluation.opinions import classify_all, model_features
 from maps_lab.evaluation.validation import as_stored
 from maps_lab.feedback.updates import add_exemplars, update_weights
+from maps_runs.dig_log import MAX_NOTE
 from maps_runs.results import recall_survey
 from maps_runs.run import Run
 
 MAX_VERDICTS = 500  # in one model; by then there is enough truth to train on
-MAX_NOTE = 500
 _MAX_LOOKS = 16  # the most looks that one dig is learned from; the nearest are used
 # The updates to try, largest first: the size of the classifiers' step, and whether the fusion weights change.
 _STEPS = ((1.0, True), (1.0, False), (0.5, False), (0.25, False))

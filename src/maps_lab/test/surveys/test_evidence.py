@@ -8,6 +8,7 @@ from maps_core.share import shipped
 from maps_lab.preparing import Order, prepare_survey
 from maps_lab.simulate import simulate
 from maps_runs.evidence import EvidenceCollector
+from maps_runs.look_index import index_of
 from maps_runs.results import recall_survey
 
 
@@ -16,7 +17,7 @@ def test_a_detection_is_shown_with_its_own_readings_beside_those_of_plain_ground
     simulate(run)
     survey, plot = recall_survey(run), run.rig.plot
     detections = survey.map.snapshot().detections
-    collector = EvidenceCollector(survey, detections)
+    collector = EvidenceCollector(index_of(survey), survey.model.fuse, detections)
     samples = {(each.outcome.look.x, each.outcome.look.y): each for each in collector.watch(run.samples())}
     strongest = collector.evidence()[0]
     cell, agents = plot.cell(*strongest.spot), {each.agent.name: each for each in strongest.agents}

@@ -112,6 +112,17 @@ def mcap_messages(path: Path) -> Iterator[Recorded]:
             schemas.setdefault(record.id, record)
 
 
+def chunk_messages(path: Path, summary: Summary, number: int) -> list[Recorded]:
+    """The messages in one chunk of a file that has this summary. A damaged chunk has none."""
+    with path.open("rb") as stream:
+        records = list(_chunks_at(stream, [summary.chunk_indexes[number].chunk_start_offset]))
+    return [
+        Recorded(channel.topic, summary.schemas[channel.schema_id].name, record.log_time, record.data)
+        for record in records
+        if isinstance(record, Message) and (channel := summary.channels.get(record.channel_id))
+    ]
+
+
 def _mcap_records(path: Path) -> Iterator[McapRecord]:
     with path.open("rb") as stream:
         last_chunk = 0

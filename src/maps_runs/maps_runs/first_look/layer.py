@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from maps_core.aliases import Floats
 from maps_core.looks import Reading
@@ -30,6 +30,13 @@ class Layer:
         scores[self.seen] = self._deviations().max(axis=1)
         return scores
 
+    def magnitudes(self) -> Floats:
+        """By cell: its one number, or its row's Euclidean length (a magnetometer's total field)."""
+        single = self.values.shape[2] == 1
+        return np.where(
+            self.seen, self.values[..., 0] if single else np.linalg.norm(self.values, axis=2), np.nan
+        )
+
     def _deviations(self) -> Floats:
         return np.abs(standardised(self.values[self.seen]))
 
@@ -53,6 +60,12 @@ def standardised(rows: Reading) -> Floats:
     # The mean keeps the spread above 0 where most values are the very same, as from a coarse converter.
     spread = np.maximum(_MAD_TO_SIGMA * np.median(np.abs(apart), axis=0), 0.25 * np.abs(apart).mean(axis=0))
     return apart / np.maximum(spread, 1e-30)
+
+
+def span_of(values: ArrayLike) -> tuple[float, float]:
+    """The ends of a colour scale that covers all but the rarest values."""
+    low, high = np.nanpercentile(np.asarray(values), [0.1, 99.9]).tolist()
+    return low, high if high > low else low + 1
 
 
 def block_means(values: Reading, size: int) -> Reading:

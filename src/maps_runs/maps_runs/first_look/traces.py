@@ -17,6 +17,7 @@ _SAMPLED = 2000  # traces that give the background
 _BLOCK = 500  # traces that are transformed at once
 _STRONG = 0.2  # of the strongest echo; the surface is the last such peak in the first half of the trace
 _SLICES = 6
+_MAX_TRACES = 1200  # across one radargram; more are stacked
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ class TraceLayer(Layer):
         if len(reading) != len(self._delays):
             return
         if not self._span:
-            self._span = len(reading) if len(reading) <= 4 * _SAMPLES[1] else _useful_span(reading)
+            self._span = (
+                len(reading) if len(reading) <= 4 * _SAMPLES[1] else useful_span(reading, _SAMPLES[1])
+            )
             self._merged = -(-self._span // self._most)
             self.times = block_means(self._delays[: self._span], self._merged)
         self._keep(cell, block_means(reading[: self._span], self._merged))
@@ -50,19 +53,45 @@ class TraceLayer(Layer):
         rows, columns = (each[:: len(each) // _SAMPLED + 1] for each in np.nonzero(self.seen))
         return np.median(self.values[rows, columns], axis=0)
 
-    def depth_slices(self) -> list[DepthSlice]:
+    def radargram(self, line: int, *, processed: bool, along_y: bool = False) -> Floats:
+        """A row of cells, or a column, as (delay, trace) over its 96th percentile. NaN is a missing trace.
+
+        If `processed`, it is less the median trace, and each delay is scaled to its usual strength.
+        """
+        cells = np.s_[:, line] if along_y else np.s_[line, :]
+        traces = _stack(self.values[cells], self.seen[cells])
+        if not self.seen[cells].any():
+            return traces.T
+        traces = traces - (self.background if processed else np.median(self.background))
+        if processed:
+            usual = np.nanmedian(np.abs(traces), axis=0)
+            width = max(len(usual) // 16, 1)
+            usual = np.convolve(usual, np.ones(width) / width, "same")
+            traces = traces / (usual + 0.05 * usual.max() + 1e-30)
+        return traces.T / (np.nanpercentile(np.abs(traces), 96) + 1e-30)
+
+    def depth_slices(self, most: int = _SLICES) -> list[DepthSlice]:
         """One period of the pulse thick, from the surface down."""
-        envelope = _envelope(self.background)[: len(self.times) // 2 + 1]
-        peaks = np.flatnonzero((envelope >= _STRONG * envelope.max()) & (np.diff(envelope, prepend=0) >= 0))
-        first = round(int(peaks[-1]) / self._half_period)
+        first = round(self._surface / self._half_period)
         thickness = self._half_period * (self.times[1] - self.times[0]) * WAVE_SPEED
-        pairs = block_means(self._echoes[:, first:], 2)[:, :_SLICES]
+        pairs = block_means(self._echoes[:, first:], 2)[:, :most]
         slices = []
         for number, echoes in enumerate(pairs.T):
             strength = np.full(self.seen.shape, np.nan)
             strength[self.seen] = echoes / (np.median(echoes) + 1e-30)
             slices.append(DepthSlice(number * thickness, (number + 1) * thickness, strength))
         return slices
+
+    def time_below_surface(self, periods: int) -> float:
+        """The two-way time that lies so many periods of the pulse after the surface, within the trace."""
+        return float(self.times[min(self._surface + 2 * periods * self._half_period, len(self.times) - 1)])
+
+    @cached_property
+    def _surface(self) -> int:
+        """The sample of the surface's echo."""
+        envelope = _envelope(self.background)[: len(self.times) // 2 + 1]
+        rising = np.diff(envelope, prepend=0) >= 0
+        return int(np.flatnonzero((envelope >= _STRONG * envelope.max()) & rising)[-1])
 
     def _deviations(self) -> Floats:
         """Only an excess counts. Each delay has its own scale, which makes up for the soil's loss."""
@@ -86,10 +115,18 @@ class TraceLayer(Layer):
         )
 
 
-def _useful_span(trace: Reading) -> int:
+def _stack(traces: Reading, known: Reading) -> Reading:
+    """Means of neighbouring traces, so that there are few enough to draw. A missing trace is all zeros."""
+    groups = min(len(traces), _MAX_TRACES)
+    starts = np.arange(groups) * len(traces) // groups
+    counts = np.add.reduceat(known.astype(float), starts)
+    return np.add.reduceat(traces, starts) / np.where(counts > 0, counts, np.nan)[:, None]
+
+
+def useful_span(trace: Reading, least: int) -> int:
     """A sweep of many points gives a trace that is mostly silence. This is twice the part with its energy."""
     energy = np.cumsum(trace[: len(trace) // 2].astype(np.float64) ** 2)
-    return max(2 * int(np.searchsorted(energy, 0.99 * energy[-1])), _SAMPLES[1])
+    return max(2 * int(np.searchsorted(energy, 0.99 * energy[-1])), least)
 
 
 def _envelope(traces: Reading) -> Reading:

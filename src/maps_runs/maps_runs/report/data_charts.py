@@ -9,17 +9,15 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from maps_core.looks import Reading
 from maps_core.plot import Plot
 from maps_core.scoring.truth import Mine
 from maps_runs.first_look import FirstLook
-from maps_runs.first_look.layer import Layer
+from maps_runs.first_look.layer import Layer, span_of
 from maps_runs.first_look.pictures import PictureLayer
 from maps_runs.first_look.traces import TraceLayer
 from maps_runs.report.charts import Figures, Pair, figure_style, panel_grid
 from maps_runs.report.map_chart import ColourScale, add_key, block_maxima, hatched, maps, mark_peaks
 
-_MAX_TRACES = 1200  # across one radargram; more are stacked
 _LEAST_ROWS = 3  # of cells with traces, for depth slices
 _WIDE, _SMALL = (6.0, 4.0), (2.0, 2.0)  # inches for one map, and for each of several
 
@@ -56,11 +54,7 @@ def mosaic_chart(name: str, layer: PictureLayer, plot: Plot, room: Pair) -> Figu
 
 
 def _values(name: str, layer: Layer, plot: Plot) -> Figure:
-    """A row of numbers is shown by its Euclidean length, which for a magnetometer is the total field."""
-    single = layer.values.shape[2] == 1
-    values = np.where(
-        layer.seen, layer.values[..., 0] if single else np.linalg.norm(layer.values, axis=2), np.nan
-    )
+    single, values = layer.values.shape[2] == 1, layer.magnitudes()
     scale = _spanning(
         "reading, in the sensor's unit" if single else "length of the row of numbers", values, "cividis"
     )
@@ -69,35 +63,21 @@ def _values(name: str, layer: Layer, plot: Plot) -> Figure:
 
 def _radargram(name: str, layer: TraceLayer, plot: Plot, row: int) -> Figure:
     """The traces of one row of cells, first as recorded, and then with no background and a gain for depth."""
-    traces = _stack(layer.values[row], layer.seen[row])
-    panels = {f"{name} along y = {plot.ys[row]:g} m, as recorded": traces - np.median(layer.background)}
+    panels = {f"{name} along y = {plot.ys[row]:g} m, as recorded": layer.radargram(row, processed=False)}
     if layer.seen.sum() > 2:
-        residual = traces - layer.background
-        usual = np.nanmedian(np.abs(residual), axis=0)
-        width = max(len(usual) // 16, 1)
-        usual = np.convolve(usual, np.ones(width) / width, "same")
         title = "Less the median trace, with each delay scaled to its usual strength"
-        panels[title] = residual / (usual + 0.05 * usual.max() + 1e-30)
+        panels[title] = layer.radargram(row, processed=True)
     figure, grid = panel_grid(list(panels), ("x (m)", "two-way time (ns)"), (5.6, 2.2), 1, (0.8, 0.8))
     extent = (-plot.step / 2, (len(plot.xs) - 0.5) * plot.step, 1e9 * layer.times[-1], 0)
     for axes, panel in zip(grid, panels.values(), strict=True):
         axes.patch.set(facecolor="#d5d9de", edgecolor="#6b7480", hatch="////", linewidth=0)
-        shown = panel.T / (np.nanpercentile(np.abs(panel), 96) + 1e-30)
         image = axes.imshow(
-            shown, "gray", vmin=-1, vmax=1, extent=extent, aspect="auto", interpolation="none"
+            panel, "gray", vmin=-1, vmax=1, extent=extent, aspect="auto", interpolation="none"
         )
     across, up = figure.get_size_inches()
     bar = figure.add_axes((1 - 0.9 / across, 0.5 / up, 0.13 / across, 1 - 0.8 / up))
     figure.colorbar(image, bar, label="amplitude, over its 96th percentile", ticks=[-1, 0, 1])
     return figure
-
-
-def _stack(traces: Reading, known: Reading) -> Reading:
-    """Means of neighbouring traces, so that there are few enough to draw. A missing trace is all zeros."""
-    groups = min(len(traces), _MAX_TRACES)
-    starts = np.arange(groups) * len(traces) // groups
-    counts = np.add.reduceat(known.astype(float), starts)
-    return np.add.reduceat(traces, starts) / np.where(counts > 0, counts, np.nan)[:, None]
 
 
 def _depth_slices(name: str, layer: TraceLayer, plot: Plot) -> Mapping[str, Figure]:
@@ -119,5 +99,4 @@ def _depth_slices(name: str, layer: TraceLayer, plot: Plot) -> Mapping[str, Figu
 
 def _spanning(quantity: str, values: Any, colours: str = "magma_r") -> ColourScale:
     """A scale over all but the rarest values."""
-    low, high = np.nanpercentile(values, [0.1, 99.9]).tolist()
-    return ColourScale(quantity, low, high if high > low else low + 1, colours)
+    return ColourScale(quantity, *span_of(values), colours)

@@ -18,16 +18,21 @@ def picture_pair(spot: Reading, plain: Reading | None) -> tuple[list[str], float
     """Data URLs, and the pixel levels that are drawn black and white."""
     pictures = [spot] if plain is None else [spot, plain]
     low, high = np.percentile(np.concatenate([each.ravel() for each in pictures]), [0.2, 99.8]).tolist()
-    return [_url(each.astype(np.float64), low, max(high, low + 1), ".jpeg") for each in pictures], low, high
+    return (
+        [data_url(each.astype(np.float64), low, max(high, low + 1), ".jpeg") for each in pictures],
+        low,
+        high,
+    )
 
 
 def radargram_pair(spot: Reading, plain: Reading) -> tuple[list[str], float]:
     """Data URLs, and the echo that is drawn white, as a share of the surface's. Its negative is black."""
     size = max(float(np.nanmax(np.abs([spot, plain]))), _LEAST_ECHO)
-    return [_url(each, -size, size, ".png") for each in (spot, plain)], size
+    return [data_url(each, -size, size, ".png") for each in (spot, plain)], size
 
 
-def _url(values: Reading, low: float, high: float, suffix: str) -> str:
+def data_url(values: Reading, low: float, high: float, suffix: str) -> str:
+    """A .png or .jpeg picture in which `low` is black and `high` white. NaN in a grey one is light blue."""
     levels = np.nan_to_num(255 * (values - low) / (high - low)).clip(0, 255).astype(np.uint8)
     levels = levels[..., ::-1] if levels.ndim == 3 else levels
     if np.isnan(values).any():
