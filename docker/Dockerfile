@@ -5,6 +5,7 @@ WORKDIR /opt/maps
 
 # The manifests come first, so that a change to the code does not install everything again.
 COPY src/maps_bringup/package.xml src/maps_bringup/
+COPY src/maps_console/package.xml src/maps_console/
 COPY src/maps_core/package.xml src/maps_core/
 COPY src/maps_devices/package.xml src/maps_devices/
 COPY src/maps_interfaces/package.xml src/maps_interfaces/

@@ -8,6 +8,7 @@
 
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>maps_console</exec_depend>
   <exec_depend>maps_core</exec_depend>
   <exec_depend>maps_devices</exec_depend>
   <exec_depend>maps_import</exec_depend>

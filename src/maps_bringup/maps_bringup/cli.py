@@ -16,11 +16,11 @@ from maps_core.runtime.failures import EXPECTED, OneLineParser, explain_error
 
 # The groups of `maps --help`, in order. A new command needs its name here, and a test checks that it has.
 GROUPS = {
-    "try it": ("demo",),
+    "try it": ("demo", "console"),
     "survey a plot": ("scan", "simulate", "replay", "report"),
     "bring your own data": ("import",),
     "place, join and export maps": ("place", "site", "export"),
-    "control a running survey": ("start", "pause", "resume", "stop"),
+    "control a running survey": ("start", "pause", "resume", "stop", "status"),
     "set up a rig": ("doctor", "calibrate"),
     "train and inspect models": ("train", "evaluate", "choose", "feedback", "rules"),
     "run a study": ("trial", "compare", "study", "crowd"),
@@ -51,6 +51,12 @@ def _fail(message: object, status: int) -> int:
     return status
 
 
+def _print(text: str) -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly if the reader, such as head, has gone
+    print(text, flush=True)
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status: 2 for a user's mistake, 1 for a fault, 130 for Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -59,11 +65,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parse(argv)
         with contextlib.redirect_stdout(sys.stderr), deferred():  # standard output is for the result alone
             result: commands.Result = arguments.handler(arguments)
+        _print(json.dumps(result.data, allow_nan=False) if arguments.json else result.text)
+        if result.then:
+            result.then()
     except EXPECTED as error:
         return _fail(explain_error(error), 2 if isinstance(error, UserError) else 1)
     except KeyboardInterrupt as interrupt:
         return _fail(str(interrupt) or "interrupted", 130)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly if the reader, such as head, has gone
-    print(json.dumps(result.data, allow_nan=False) if arguments.json else result.text, flush=True)
-    signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     return result.status

@@ -1,10 +1,11 @@
 """The processes of a survey's ROS graph, described once for `maps scan` and for the launch files."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from maps_bringup import network, resources
 from maps_bringup.addresses import Address, announce_survey
@@ -30,6 +31,27 @@ class Equipment:
     played: bool = False  # the readings come from the player node
 
 
+@dataclass(frozen=True)
+class ConsoleOptions:
+    """Where the console of a survey's graph listens. None stands for the default."""
+
+    address: str | None
+    port: int | None
+
+
+def console_options(values: Mapping[str, Any]) -> ConsoleOptions | None:
+    """From the `CONSOLE` options. A console that could not listen is refused before anything moves."""
+    options = ConsoleOptions(values.get("console_address") or None, values.get("console_port"))
+    if not values.get("console"):
+        if options != ConsoleOptions(None, None):
+            raise UserError("the console's address or port is given; add --console, or console:=true")
+        return None
+    from maps_console.access import listen  # a board that only runs agents may lack its libraries
+
+    listen(options.address, options.port).close()
+    return options
+
+
 def survey_graph(
     run: Run,
     address: Address,
@@ -39,6 +61,7 @@ def survey_graph(
     wait: bool = False,
     quiet: bool = False,
     trusted: Sequence[str] = (),
+    console: ConsoleOptions | None = None,
 ) -> list[NodeSpec]:
     """The processes of a survey: all of them, or with `board` only those of the rig's first board.
 
@@ -67,6 +90,9 @@ def survey_graph(
     ]
     if source:
         specs.append(node("player", ["maps_nodes", "player", str(source.folder)], vital=True))
+    if console:
+        command = ["maps_bringup.console_process", str(run.folder.parent), *command_options(**vars(console))]
+        specs.append(node("console", command, respawn=True))
     return specs + _device_nodes(equipment, board, node)
 
 

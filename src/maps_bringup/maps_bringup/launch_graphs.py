@@ -10,8 +10,8 @@ from typing import Any
 from maps_bringup import inclusion, swarm_options
 from maps_bringup.addresses import claim_address
 from maps_bringup.empty_runs import new_run
-from maps_bringup.graph import check_libraries, survey_graph
-from maps_bringup.options import DEVICES, REPLAY_MODEL, SURVEY, Option, from_values, option_table
+from maps_bringup.graph import check_libraries, console_options, survey_graph
+from maps_bringup.options import CONSOLE, DEVICES, REPLAY_MODEL, SURVEY, Option, from_values, option_table
 from maps_bringup.processes import NodeSpec
 from maps_bringup.scanning import plan_scan, scan_options
 from maps_core.errors import UserError
@@ -60,10 +60,11 @@ def _replay_graph(values: Mapping[str, Any]) -> list[NodeSpec]:
     if not values["run"]:
         raise UserError("name the run to play, as run:=FOLDER")
     check_libraries(recording=True)
-    source = open_run(values["run"])
+    source, console = open_run(values["run"]), console_options(values)
     address = claim_address(values["domain"], values["namespace"] or "")
     prepare = partial(prepare_replay, source=source, model=values["model"], truth=values["truth"])
-    return survey_graph(new_run(values["out"] or dated_folder("replay"), prepare), address, source=source)
+    run = new_run(values["out"] or dated_folder("replay"), prepare)
+    return survey_graph(run, address, source=source, console=console)
 
 
 def _swarm_graph(values: Mapping[str, Any]) -> list[NodeSpec]:
@@ -75,8 +76,8 @@ def _swarm_graph(values: Mapping[str, Any]) -> list[NodeSpec]:
 _START = Option("", "false moves nothing until 'maps start'", default=True)
 _RUN = Option("RUN", "the run or bag to play", Path)
 
-FIELD = LaunchFile(option_table(*SURVEY, *DEVICES, start=_START), _field_graph)
-SIM = LaunchFile(option_table(*SURVEY, start=_START), _sim_graph)
-REPLAY = LaunchFile(option_table("truth", "out", model=REPLAY_MODEL, run=_RUN), _replay_graph)
+FIELD = LaunchFile(option_table(*SURVEY, *DEVICES, *CONSOLE, start=_START), _field_graph)
+SIM = LaunchFile(option_table(*SURVEY, *CONSOLE, start=_START), _sim_graph)
+REPLAY = LaunchFile(option_table("truth", "out", *CONSOLE, model=REPLAY_MODEL, run=_RUN), _replay_graph)
 SWARM = LaunchFile(option_table("seed", **swarm_options.TRIAL, **swarm_options.RUNNING), _swarm_graph)
 LAUNCH_FILES = {"field": FIELD, "sim": SIM, "replay": REPLAY, "swarm": SWARM}

@@ -81,6 +81,11 @@ SHARED = {
     "trust": Option("A,B", "when resuming: faulty agents that are now repaired", read_names, repeatable=True),
     "namespace": Option("NAME", "the ROS namespace of the nodes, topics and frames", read_namespace),
     "domain": Option("N", "the ROS domain ID", between(int, 0, MAX_DOMAIN)),
+    "console": Option("", "also serve the browser console, for as long as the survey runs"),
+    "console_address": Option("ADDRESS", "this machine's address, for a console that a tablet can reach"),
+    "console_port": Option(
+        "N", "the console's port; 0 takes any (default: the first free from 8765)", between(int, 0, 65535)
+    ),
     "group": Option("COLUMN", "hold out together the rows that share this column's value, such as a day"),
     "optimiser": Option(
         "NAME",
@@ -92,6 +97,7 @@ SHARED = {
 }
 SURVEY = ("rig", "ground", "weather", "plan", "seed", "model", "no_model", "truth", "place", "out")
 DEVICES = ("emulate", "calibration", "board", "resume", "trust")
+CONSOLE = ("console", "console_address", "console_port")
 ADDRESS = ("namespace", "domain")
 EMULATED_GROUND = Option("FILE", "the emulators' terrain or picture (default: one that fits the rig)", Path)
 REPLAY_MODEL = Option("FILE", "a model from 'maps train' (default: the run's own)", Path)

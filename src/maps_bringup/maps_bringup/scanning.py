@@ -12,7 +12,14 @@ from typing import Any
 from maps_bringup import stored_runs
 from maps_bringup.addresses import Address, claim_address
 from maps_bringup.empty_runs import has_looks, new_run
-from maps_bringup.graph import Equipment, board_graph, check_libraries, survey_graph
+from maps_bringup.graph import (
+    ConsoleOptions,
+    Equipment,
+    board_graph,
+    check_libraries,
+    console_options,
+    survey_graph,
+)
 from maps_bringup.network import this_board
 from maps_bringup.options import from_values
 from maps_bringup.processes import NodeSpec, run_graph
@@ -36,6 +43,7 @@ class ScanOptions:
     board: str | None = None  # start only this board's nodes
     domain: int | None = None  # by default, a free one
     namespace: str = ""  # such as /left
+    console: ConsoleOptions | None = None
 
 
 def scan_options(values: Mapping[str, Any]) -> ScanOptions:
@@ -45,7 +53,7 @@ def scan_options(values: Mapping[str, Any]) -> ScanOptions:
     for name in ("out", *Order.__dataclass_fields__):
         if values.get("resume") and name != "wait" and values.get(name):
             raise UserError(f"a resumed run keeps its own settings; leave out {name.replace('_', '-')}")
-    return from_values(ScanOptions, values, order=from_values(Order, values))
+    return from_values(ScanOptions, values, order=from_values(Order, values), console=console_options(values))
 
 
 def plan_scan(options: ScanOptions, *, quiet: bool = False) -> tuple[Run | None, list[NodeSpec]]:
@@ -69,6 +77,10 @@ def plan_scan(options: ScanOptions, *, quiet: bool = False) -> tuple[Run | None,
         rig = load_rig(order.rig)
         board = _claim_board(rig, options.board, order.ground, order.emulate)
         if board and board != rig.boards[0].name:
+            if options.console:
+                raise UserError(
+                    f"the console runs with the survey, on the first board, '{rig.boards[0].name}'"
+                )
             inputs = check_order(order)
             files = order.rig.absolute(), inputs.files.get("model.json"), inputs.files.get("calibration.json")
             ground = inputs.files.get(inputs.settings.ground)
@@ -78,7 +90,9 @@ def plan_scan(options: ScanOptions, *, quiet: bool = False) -> tuple[Run | None,
         run = new_run(options.out or dated_folder("survey"), partial(prepare_survey, order=order))
         keep(stored_runs.lock_run(run))
     wait = options.order.wait or run.settings.wait
-    return run, survey_graph(run, address, board=board, wait=wait, quiet=quiet, trusted=trusted)
+    return run, survey_graph(
+        run, address, board=board, wait=wait, quiet=quiet, trusted=trusted, console=options.console
+    )
 
 
 def scan(options: ScanOptions) -> Summary | Counts:

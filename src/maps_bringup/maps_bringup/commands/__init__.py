@@ -24,6 +24,7 @@ class Result:
     data: Mapping[str, object]
     text: str
     status: int = 0  # the exit status
+    then: Callable[[], None] | None = None  # what a server goes on to do, once this is printed
 
 
 def add_command(

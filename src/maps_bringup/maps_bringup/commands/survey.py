@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from maps_bringup.commands import Commands, Result, add_command, add_options
-from maps_bringup.options import ADDRESS, DEVICES, REPLAY_MODEL, SHARED, SURVEY, Option
+from maps_bringup.options import ADDRESS, CONSOLE, DEVICES, REPLAY_MODEL, SHARED, SURVEY, Option
 from maps_core.io.files import dated_folder
 from maps_core.share import shipped
 
@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
     add_options(demo, "out", "seed")
 
     scan = add_command(commands, "scan", _scan, "survey a plot on ROS 2, with real or simulated sensors")
-    add_options(scan, *SURVEY, *DEVICES, "wait", *ADDRESS)
+    add_options(scan, *SURVEY, *DEVICES, "wait", *CONSOLE, *ADDRESS)
 
     simulate = add_command(commands, "simulate", _simulate, "survey simulated ground quickly, with no ROS")
     add_options(simulate, *SURVEY, ground=SHARED["ground"]._replace(required=True))
