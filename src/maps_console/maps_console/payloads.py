@@ -57,7 +57,7 @@ def evidence_payload(evidence: Evidence) -> JsonObject:
 def _agent_evidence(seen: AgentEvidence, omega: float | None) -> JsonObject:
     reading = reading_payload(seen.agent, seen.spot, seen.plain)
     if lines := seen.radargrams:
-        scale = f"{lines.metres:.2f} m along x, {1e9 * lines.seconds:.1f} ns down"
+        scale = f"{lines.metres:.2f} m along x, {1e9 * lines.seconds:.1f} ns down; blue has no trace"
         reading = {"pictures": radargram_pair(lines.spot, lines.plain)[0], "scale": scale, "radargram": True}
     return {
         "name": seen.agent.name,

@@ -6,7 +6,15 @@ import { feed } from "./feed.js";
 
 const WIRED = "the wired emergency-stop button";
 const UNCONFIRMED = 1500; // ms after which a stop with no answer is reported
-const SIGNS = { surveying: "▶", homing: "▶", paused: "❚❚", pausing: "❚❚", finished: "✓", stopped: "■", failed: "⚠" };
+const SIGNS = {
+  surveying: "▶",
+  homing: "▶",
+  paused: "❚❚",
+  pausing: "❚❚",
+  finished: "✓",
+  stopped: "■",
+  failed: "⚠",
+};
 const bars = new Map();
 
 /** The survey's contact as far as this page can vouch for it. One that has ended stays so. */
@@ -30,8 +38,10 @@ export function updateBars(place) {
 
 // Its elements are kept and not rebuilt, since a press that spans a rebuild would be lost.
 function newBar(id) {
-  const sign = h("span", { "aria-hidden": "true" }), state = h("span", { role: "status" });
-  const detail = h("small"), outcome = h("div.outcome");
+  const sign = h("span", { "aria-hidden": "true" });
+  const state = h("span", { role: "status" });
+  const detail = h("small");
+  const outcome = h("div.outcome");
   const stop = button("Stop", pressed, "button.stop");
   const element = h(
     "section.bar",
@@ -43,9 +53,13 @@ function newBar(id) {
   );
 
   async function pressed() {
-    const warn = (why) => fill(outcome, problem(`Stop is not confirmed: ${why}. If the gantry moves, press ${WIRED}.`));
+    const warn = (why) =>
+      fill(outcome, problem(`Stop is not confirmed: ${why}. If the gantry moves, press ${WIRED}.`));
     const timer = setTimeout(warn, UNCONFIRMED, "no answer yet");
-    await send(id, "stop").then(() => fill(outcome), (error) => warn(error.message.replace(/\.$/, "")));
+    await send(id, "stop").then(
+      () => fill(outcome),
+      (error) => warn(error.message.replace(/\.$/, "")),
+    );
     clearTimeout(timer);
   }
 

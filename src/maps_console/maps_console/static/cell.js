@@ -7,11 +7,15 @@ import { readingView } from "./reading.js";
 const STATES = { hazard: "Hazard", no_detection: "No detection", unsurveyed: "Unsurveyed" };
 
 export function cellPanel({ run, leaving }) {
-  const facts = h("div", h("p", "Tap a cell of the map. With a keyboard, move over the map with the arrow keys, and press Enter."));
+  const facts = h(
+    "div",
+    h("p", "Tap a cell of the map. With a keyboard, move over the map with the arrow keys, and press Enter."),
+  );
   const evidence = h("div");
 
   function pick({ row, column }) {
-    const asked = { run: run.name, row, column }, loading = get("cell", asked);
+    const asked = { run: run.name, row, column };
+    const loading = get("cell", asked);
     showing(facts, "", async () => cellFacts(await loading));
     showing(evidence, "Reading its evidence…", async (isCurrent) => {
       const cell = await loading.catch(() => null);
@@ -26,11 +30,17 @@ export function cellFacts(cell) {
   const why = {
     unsurveyed: ["Why it is unsurveyed: ", sentence(cell.reason || "no look shows it to be clear")],
     hazard: ["Why it is a hazard: ", "Its score reaches the threshold, or it lies beside an alarm."],
-    no_detection: ["What that means: ", "A mine inside the model's envelope would have been found here. The ground is not certified safe."],
+    no_detection: [
+      "What that means: ",
+      "A mine inside the model's envelope would have been found here. The ground is not certified safe.",
+    ],
   }[cell.state];
   return [
     h("h2", `${STATES[cell.state]} at ${placeText(cell)}`),
-    tiles([["Score", probability(cell.score)], ["Looks", cell.looks]]),
+    tiles([
+      ["Score", probability(cell.score)],
+      ["Looks", cell.looks],
+    ]),
     h(cell.state === "no_detection" ? "p" : "p.notice", h("b", why[0]), why[1]),
     cell.state === "hazard" && cell.reason && h("p.soft", `It cannot be cleared: ${cell.reason}.`),
   ];
@@ -44,17 +54,25 @@ function evidenceView(evidence, cell) {
       "article.agent",
       { "aria-label": `Evidence of ${name}` },
       h("h3", name),
-      h("p", own == null ? "No opinion" : `Mine: ${probability(own)}`, odds_factor != null && ` · odds × ${odds_factor.toLocaleString("en", { maximumSignificantDigits: 2 })}`),
+      h(
+        "p",
+        own == null ? "No opinion" : `Mine: ${probability(own)}`,
+        odds_factor != null &&
+          ` · odds × ${odds_factor.toLocaleString("en", { maximumSignificantDigits: 2 })}`,
+      ),
       own != null && h("progress", { max: 1, value: own, "aria-label": `Probability of a mine, by ${name}` }),
       readingView(name, reading, captions),
       h("p.soft", [reading.scale, remark].filter(Boolean).map(sentence).join(" ")),
     );
   return [
-    h("h2", "Evidence"),
+    h("h2.after", "Evidence"),
     h(
       "p.soft",
-      !cell.looks && `This cell was judged from the looks beside it. The nearest is at ${spot(evidence.spot)}. `,
-      evidence.omega != null && `The fused probability of a mine was ${probability(evidence.omega)}. Each agent's opinion multiplied its odds by the factor shown. `,
+      !cell.looks &&
+        `This cell was judged from the looks beside it. The nearest is at ${spot(evidence.spot)}. `,
+      evidence.omega != null &&
+        `The fused probability of a mine was ${probability(evidence.omega)}. ` +
+          `Each agent's opinion multiplied its odds by the factor shown. `,
       evidence.plain && `Plain ground is at ${spot(evidence.plain)}, and is on the same scale.`,
     ),
     h("div.agents", evidence.agents.map(card)),

@@ -24,22 +24,49 @@ export function setText(element, text) {
   if (element.textContent !== String(text)) element.textContent = text;
 }
 
+/** Rebuild an element only when what it shows has changed. */
+export function keyed(element, key, content) {
+  if (element.key !== key) fill(Object.assign(element, { key }), content());
+}
+
 export const button = (label, onclick, tag = "button") => h(tag, { type: "button", onclick }, label);
 export const field = (label, control) => h("label.field", h("span", label), control);
 export const check = (label, box) => h("label.check", box, label);
 export const numberInput = (properties) => h("input", { type: "number", step: "any", ...properties });
 export const problem = (words) => h("p.problem", { role: "alert" }, sentence(words));
-export const tiles = (pairs) => h("dl.tiles", pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+export const tiles = (pairs) =>
+  h(
+    "dl.tiles",
+    pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 
 /** A list to choose from. Each option is a value, or a value and its label. */
 export function select(options, chosen) {
   const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
-  return h("select", pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  return h(
+    "select",
+    pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 }
 
 export function table(headings, rows) {
-  const head = h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)));
-  return h("table", h("thead", head), h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell))))));
+  const head = h(
+    "tr",
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
+  return h(
+    "table",
+    h("thead", head),
+    h(
+      "tbody",
+      rows.map((row) =>
+        h(
+          "tr",
+          row.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
+  );
 }
 
 /** A form that calls `submit` and loads no page. */
@@ -66,7 +93,8 @@ export async function showing(place, busy, work) {
 
 /** A function that runs `work`, never twice at once. Calls that come meanwhile become one more. */
 export function oneAtATime(work) {
-  let running = false, again = false;
+  let running = false;
+  let again = false;
   return async () => {
     again = true;
     if (running) return;

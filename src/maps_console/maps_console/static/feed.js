@@ -3,11 +3,11 @@
 
 import { get } from "./api.js";
 import { bytes } from "./dom.js";
+import { NOT_LOOKED_AT, NO_LEVEL } from "./paint.js";
 
 const STALE = 1500; // ms; a healthy link never passes 600
 const GIVE_UP = 4000; // ms without an answer, after which the socket is replaced
 const RETRY = 500;
-const NOT_LOOKED_AT = 3, NO_LEVEL = 255;
 
 export const feed = {
   state: null, // the latest message
@@ -18,11 +18,14 @@ export const feed = {
   listeners: new Set(),
 };
 
-// The first clock stops while a tablet sleeps, and the second can be set back. Neither can hide a delay alone.
+// The first clock stops while a tablet sleeps, and the second can be set back, so both are read.
 const now = () => [performance.now(), Date.now()];
 const since = (then) => Math.max(...now().map((time, clock) => time - then[clock]));
 
-let socket = null, asked = now(), answered = asked, refusal = "";
+let socket = null;
+let asked = now();
+let answered = asked;
+let refusal = "";
 
 export function follow() {
   connect();
@@ -80,7 +83,15 @@ function merge(changes) {
     const { rows, columns } = changes.setup.plot;
     const states = new Uint8Array(rows * columns).fill(NOT_LOOKED_AT);
     const scores = new Uint8Array(rows * columns).fill(NO_LEVEL);
-    feed.detail = { id: changes.id, setup: changes.setup, states, scores, detections: [], agents: new Map(), maps: 0 };
+    feed.detail = {
+      id: changes.id,
+      setup: changes.setup,
+      states,
+      scores,
+      detections: [],
+      agents: new Map(),
+      maps: 0,
+    };
   }
   const detail = feed.detail;
   if (changes.cells) {

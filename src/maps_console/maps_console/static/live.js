@@ -1,23 +1,35 @@
 // The page of a running survey.
 
+import { agentCard, nodeLine } from "./agents.js";
 import { post } from "./api.js";
 import { contactOf, nameOf, send } from "./bar.js";
-import { button, field, fill, h, link, placeText, probability, problem, select, sentence, setText, showing } from "./dom.js";
+import { button, field, fill, h, keyed, link, placeText, problem, select, setText, showing } from "./dom.js";
 import { feed } from "./feed.js";
-import { MapView, fillLegend } from "./map.js";
-import { readingView } from "./reading.js";
+import { fillLegend } from "./legend.js";
+import { MapView } from "./map.js";
 
-const COMMANDS = { Start: ["waiting"], Pause: ["starting", "homing", "surveying"], Resume: ["paused", "pausing"] };
+const COMMANDS = {
+  Start: ["waiting"],
+  Pause: ["starting", "homing", "surveying"],
+  Resume: ["paused", "pausing"],
+};
 
 export function livePage(element, values, leaving) {
-  const body = h("div"), others = h("div"), outcome = h("div");
-  let panel = null, panelKey = null, othersKey = null;
+  const body = h("div");
+  const others = h("div");
+  const outcome = h("div");
+  let panel = null;
+  let panelKey = null;
+  let othersKey = null;
   fill(element, body, others, outcome);
 
   function update() {
     if (!feed.state) return;
     const { surveys, elsewhere, demo } = feed.state;
-    const survey = surveys.find(({ id }) => id === values.get("survey")) ?? surveys.find(({ running }) => running) ?? surveys.at(-1);
+    const survey =
+      surveys.find(({ id }) => id === values.get("survey")) ??
+      surveys.find(({ running }) => running) ??
+      surveys.at(-1);
     feed.shown = survey?.id ?? "";
     const key = survey?.id ?? JSON.stringify([demo, elsewhere.length > 0]);
     if (key !== panelKey) {
@@ -34,8 +46,15 @@ export function livePage(element, values, leaving) {
         await post("join", { survey });
         location.hash = link("live", { survey });
       });
-    const words = h("div", `Survey ${survey} is running on this machine, and records outside this console's folder.`);
-    return h("div.notice.entry", words, Object.assign(button("Join", join), { ariaLabel: `Join survey ${survey}` }));
+    const words = h(
+      "div",
+      `Survey ${survey} is running on this machine, and records outside this console's folder.`,
+    );
+    return h(
+      "div.notice.entry",
+      words,
+      Object.assign(button("Join", join), { ariaLabel: `Join survey ${survey}` }),
+    );
   }
 
   feed.listeners.add(update);
@@ -57,82 +76,132 @@ export function demoButton() {
 }
 
 function noSurvey(demo, elsewhere) {
-  if (demo.running) return h("div.card.welcome", h("h1", "Starting the demo"), h("p.busy", "Its nodes are coming up…"));
+  if (demo.running)
+    return h("div.card.welcome", h("h1", "Starting the demo"), h("p.busy", "Its nodes are coming up…"));
   return h(
     "div.card.welcome",
     h("h1", elsewhere ? "No survey is running in this folder" : "No survey is running"),
-    h("p", "Begin one with ", h("code", "maps scan --wait"), " or ", h("code", "ros2 launch"), ", and it appears here."),
+    h(
+      "p",
+      "Begin one with ",
+      h("code", "maps scan --wait"),
+      " or ",
+      h("code", "ros2 launch"),
+      ", and it appears here.",
+    ),
     h("p", "With no rig, the demo surveys a small plot of simulated ground."),
     demo.problem && problem(`The demo failed: ${demo.problem}`),
     demoButton(),
   );
 }
 
-/** Rebuild an element only when what it shows has changed. */
-function keyed(element, key, content) {
-  if (element.key !== key) fill(Object.assign(element, { key }), content());
-}
-
 function surveyPanel(id) {
-  const title = h("h1"), source = h("span.chip"), ending = h("div"), outcome = h("div"), notices = h("div");
+  const title = h("h1");
+  const source = h("span.chip");
+  const ending = h("div");
+  const outcome = h("div");
+  const notices = h("div");
   const numbers = Object.fromEntries(["Searched", "Time left", "Detections"].map((name) => [name, h("dd")]));
-  const bar = h("progress", { "aria-label": "Cells searched", value: 0 }), head = h("p.soft");
+  const bar = h("progress", { "aria-label": "Cells searched", value: 0 });
+  const head = h("p.soft");
   const warning = h("p.notice", "Start homes the gantry and moves it. See that everyone is clear of it.");
   const buttons = Object.keys(COMMANDS).map((name) => {
     const press = () => showing(outcome, "", async () => void (await send(id, name.toLowerCase())));
     return button(name, press, name === "Pause" ? "button" : "button.primary");
   });
   const controls = h("div.row.controls", buttons);
-  const mapCard = h("section.card.map-card", { "aria-label": "Map" }), agents = h("div.agents"), machines = h("div");
-  const figures = h("dl.tiles", Object.entries(numbers).map(([name, value]) => h("div", h("dt", name), value)));
-  const progress = h("section.card", { "aria-label": "Progress" }, ending, figures, bar, head, controls, warning, outcome);
+  const mapCard = h("section.card.map-card", { "aria-label": "Map" });
+  const agents = h("div.agents");
+  const machines = h("div");
+  const figures = h(
+    "dl.tiles",
+    Object.entries(numbers).map(([name, value]) => h("div", h("dt", name), value)),
+  );
+  const progress = h(
+    "section.card",
+    { "aria-label": "Progress" },
+    ending,
+    figures,
+    bar,
+    head,
+    controls,
+    warning,
+    outcome,
+  );
   const health = h("section.card", h("h2", "Agents"), agents, machines, notices);
   const element = h("div", h("div.title", title, source), h("div.split.live", mapCard, progress, health));
-  let map = null, cards = [];
+  let map = null;
+  let cards = [];
 
   function update(survey, detail) {
-    const contact = contactOf(survey), live = contact === "live", known = live || contact === "ended";
+    const contact = contactOf(survey);
+    const live = contact === "live";
+    const known = live || contact === "ended";
     setText(title, nameOf(survey));
     setText(source, detail?.setup.simulated ? "Simulated" : "Real ground");
     source.hidden = !detail;
     setText(numbers.Searched, known ? `${Math.floor((100 * survey.searched) / survey.cells)} %` : "?");
     setText(numbers["Time left"], live && survey.left ? survey.left : known ? "–" : "?");
-    setText(numbers.Detections, !known || !detail ? "?" : detail.setup.judged ? detail.detections.length : "–");
+    setText(
+      numbers.Detections,
+      !known || !detail ? "?" : detail.setup.judged ? detail.detections.length : "–",
+    );
     Object.assign(bar, { max: survey.cells ?? 1, value: survey.searched ?? 0, hidden: !known });
     setText(head, live && detail?.head ? `The head is at ${placeText(detail.head)}.` : "");
     for (const each of buttons) each.disabled = !live || !COMMANDS[each.textContent].includes(survey.phase);
     warning.hidden = buttons[0].disabled;
     controls.hidden = contact === "ended";
-    const situation = [contact, feed.fresh, survey.running, survey.kept, survey.problem, !live && survey.phase];
+    const situation = [
+      contact,
+      feed.fresh,
+      survey.running,
+      survey.kept,
+      survey.problem,
+      !live && survey.phase,
+    ];
     keyed(ending, situation.join(), () => endingOf(survey, contact));
     keyed(notices, survey.notices?.join("\n"), () => noticeList(survey.notices ?? []));
 
     keyed(mapCard, detail?.setup ?? null, () => {
       map = detail && liveMap(detail.setup);
       cards = detail?.setup.agents.map(agentCard) ?? [];
-      fill(agents, cards.map((card) => card.element));
+      fill(
+        agents,
+        cards.map((card) => card.element),
+      );
       return map?.parts ?? h("p.busy", "Waiting for the survey's map…");
     });
     map?.update(detail, contact);
     const nodes = new Map(live ? Object.entries(survey.nodes) : []);
-    for (const card of cards) card.update(nodes.get(card.name), known && detail.agents.get(card.name), contact);
-    const lines = ["gantry", "recorder"].filter((name) => nodes.has(name)).map((name) => [name, nodes.get(name)]);
-    keyed(machines, JSON.stringify(lines), () =>
-      lines.map(([name, node]) => h(isWell(node) ? "p" : "p.problem", h("b", `${name[0].toUpperCase()}${name.slice(1)}: `), healthText(node))),
-    );
+    for (const card of cards)
+      card.update(nodes.get(card.name), known && detail.agents.get(card.name), contact);
+    const lines = ["gantry", "recorder"]
+      .filter((name) => nodes.has(name))
+      .map((name) => [name, nodes.get(name)]);
+    keyed(machines, JSON.stringify(lines), () => lines.map(([name, node]) => nodeLine(name, node)));
   }
   return { element, update };
 }
 
 function endingOf(survey, contact) {
   if (contact === "live" || contact === "joining") return null;
-  if (contact === "lost" && !feed.fresh) return problem("This page cannot reach the console. The survey may still be moving.");
+  if (contact === "lost" && !feed.fresh)
+    return problem("This page cannot reach the console. The survey may still be moving.");
   if (survey.running && contact === "ended") return h("p.busy", "Writing the results…");
-  if (survey.running) return problem(survey.problem || "The console no longer hears the survey. Keep clear of the gantry: it may still be moving.");
-  const cause = survey.phase === "failed" ? survey.notices.at(-1) : contact === "lost" && "The survey's process has ended without warning.";
+  if (survey.running)
+    return problem(
+      survey.problem ||
+        "The console no longer hears the survey. Keep clear of the gantry: it may still be moving.",
+    );
+  const cause =
+    survey.phase === "failed"
+      ? survey.notices.at(-1)
+      : contact === "lost" && "The survey's process has ended without warning.";
   return [
     cause && problem(cause),
-    survey.kept && survey.phase !== "finished" && h("p", "In a terminal, ", "go on with ", h("code", survey.resume)),
+    survey.kept &&
+      survey.phase !== "finished" &&
+      h("p", "In a terminal, ", "go on with ", h("code", survey.resume)),
     survey.name && !survey.kept && h("p", "It took no look, so no run was kept."),
     h(
       "div.row",
@@ -143,49 +212,54 @@ function endingOf(survey, contact) {
 }
 
 function noticeList(notices) {
-  return notices.length > 0 && [h("h2", "Latest messages"), h("ul.list", [...notices].reverse().map((words) => h("li", words)))];
+  return (
+    notices.length > 0 && [
+      h("h2", "Latest messages"),
+      h(
+        "ul.list",
+        [...notices].reverse().map((words) => h("li", words)),
+      ),
+    ]
+  );
 }
 
 function liveMap(setup) {
-  const map = new MapView(setup.plot), legend = h("ul.legend"), cover = h("div.cover", h("b", "Not live"));
-  const choice = select([["states", "Hazard map"], ["scores", "Fused score"]]);
-  const markers = [["head", "head"], ["detection", "detection"]];
+  const map = new MapView(setup.plot);
+  const legend = h("ul.legend");
+  const cover = h("div.cover", h("b", "Not live"));
+  const choice = select([
+    ["states", "Hazard map"],
+    ["scores", "Fused score"],
+  ]);
+  const markers = [
+    ["head", "head"],
+    ["detection", "detection"],
+  ];
   let drawn = null;
   map.element.append(cover);
 
   function update(detail, contact) {
     cover.hidden = contact === "live" || contact === "ended";
-    const head = contact === "live" && detail.head, key = JSON.stringify([detail.maps, head, detail.detections, choice.value]);
+    const head = contact === "live" && detail.head;
+    const key = JSON.stringify([detail.maps, head, detail.detections, choice.value]);
     if (key === drawn) return;
     drawn = key;
-    const scores = { levels: detail.scores, low: 0, high: 1, meaning: "probability of a mine", veiled: true, outlined: true };
+    const scores = {
+      levels: detail.scores,
+      low: 0,
+      high: 1,
+      meaning: "probability of a mine",
+      veiled: true,
+      outlined: true,
+    };
     const layer = choice.value === "scores" ? scores : null;
     if (legend.key !== choice.value) fillLegend(Object.assign(legend, { key: choice.value }), layer, markers);
     const spots = detail.detections.map(([x, y]) => ({ x, y, shape: "detection" }));
-    map.show({ states: detail.states, layer, markers: head ? [...spots, { ...head, shape: "head" }] : spots });
+    map.show({
+      states: detail.states,
+      layer,
+      markers: head ? [...spots, { ...head, shape: "head" }] : spots,
+    });
   }
   return { parts: [setup.judged && h("div.row", field("Layer", choice)), map.element, legend], update };
-}
-
-const isWell = (node) => node.state === "ready" || node.state === "starting";
-const healthText = (node) => (node.state === "ready" ? "✓ Working" : sentence(node.text.replace(/^(is|has) /, "It $1 ")));
-
-function agentCard({ name, sensor }) {
-  const reading = h("div"), health = h("p.health"), opinion = h("p"), remark = h("p.soft");
-  const meter = h("progress", { max: 1, "aria-label": `Probability of a mine, by ${name}` });
-  const words = h("div", h("h3", name, " ", h("small", sensor)), health, opinion, meter, remark);
-  const element = h("article.agent.beside", { "aria-label": `Agent ${name}` }, reading, words);
-
-  function update(node, latest, contact) {
-    // An agent that is silent or faulty has no present reading, whatever it last sent.
-    const report = (contact === "ended" || node?.state === "ready") && latest;
-    const unwell = Boolean(node) && !isWell(node);
-    setText(health, node ? `${unwell ? "⚠ " : ""}${healthText(node)}` : contact === "ended" ? "Its last reading" : "Health unknown");
-    element.classList.toggle("unwell", unwell);
-    setText(opinion, !report ? "" : report.probability == null ? "No opinion" : `Mine: ${probability(report.probability)}`);
-    Object.assign(meter, { value: report?.probability ?? 0, hidden: report?.probability == null });
-    setText(remark, report?.remark ? sentence(report.remark) : "");
-    keyed(reading, report || null, () => readingView(name, report?.reading ?? {}));
-  }
-  return { name, element, update };
 }

@@ -17,20 +17,25 @@ const PAGES = new Map([
   ["compare", [comparePage, "runs", "Two runs"]],
   ["swarm", [swarmPage, "swarm", "Swarm"]],
 ]);
-const view = document.getElementById("view"), top = document.getElementById("top");
-let leaving = new AbortController(), chosen = false;
+const view = document.getElementById("view");
+const top = document.getElementById("top");
+let leaving = new AbortController();
+let chosen = false;
 
 function route() {
   const [name, query] = location.hash.slice(2).split("?");
   chosen = PAGES.has(name);
   if (!chosen) {
-    if (feed.state) location.replace(feed.state.surveys.length + feed.state.elsewhere.length ? "#/live" : "#/runs");
+    if (feed.state)
+      location.replace(feed.state.surveys.length + feed.state.elsewhere.length ? "#/live" : "#/runs");
     return;
   }
   leaving.abort();
   leaving = new AbortController();
-  const [page, section, title] = PAGES.get(name), element = document.createElement("div");
-  for (const item of top.querySelectorAll("nav a")) item.ariaCurrent = item.hash === `#/${section}` ? "page" : null;
+  const [page, section, title] = PAGES.get(name);
+  const element = document.createElement("div");
+  for (const item of top.querySelectorAll("nav a"))
+    item.ariaCurrent = item.hash === `#/${section}` ? "page" : null;
   document.title = `${title} · MAPS console`;
   fill(view, element);
   scrollTo(0, 0);
@@ -43,7 +48,9 @@ addEventListener("hashchange", () => {
   route();
   view.focus({ preventScroll: true });
 });
-new ResizeObserver(() => document.documentElement.style.setProperty("--top", `${top.offsetHeight}px`)).observe(top);
+new ResizeObserver(() =>
+  document.documentElement.style.setProperty("--top", `${top.offsetHeight}px`),
+).observe(top);
 feed.listeners.add(() => {
   setText(document.getElementById("connection"), feed.trouble);
   updateBars(document.getElementById("bars"));

@@ -1,8 +1,14 @@
 // A map that can be zoomed, moved and tapped, by touch, mouse or keyboard.
 
-import { button, fill, h, placeText, setText, whole } from "./dom.js";
+import { button, h, placeText, setText, whole } from "./dom.js";
 import {
-  HAZARD, NOT_LOOKED_AT, NO_DETECTION, STATE_NAMES, UNSURVEYED, contextOf, fillOf, paintMap, paintMarker, paintRamp,
+  HAZARD,
+  NOT_LOOKED_AT,
+  NO_DETECTION,
+  STATE_NAMES,
+  UNSURVEYED,
+  contextOf,
+  paintMap,
 } from "./paint.js";
 
 const MARGIN = { left: 44, right: 14, top: 24, bottom: 38 };
@@ -28,8 +34,15 @@ export class MapView {
     this.canvas.style.setProperty("--aspect", this.size[0] / (this.size[1] + 0.08 * this.size[0]));
     this.readout = h("output", "Tap a cell, or use the arrow keys.");
     const tool = (sign, label, factor) =>
-      Object.assign(button(sign, () => this.zoom(factor)), { ariaLabel: label, title: label });
-    const tools = [tool("+", "Zoom in", 1.6), tool("−", "Zoom out", 1 / 1.6), tool("Fit", "Fit the whole plot", 0)];
+      Object.assign(
+        button(sign, () => this.zoom(factor)),
+        { ariaLabel: label, title: label },
+      );
+    const tools = [
+      tool("+", "Zoom in", 1.6),
+      tool("−", "Zoom out", 1 / 1.6),
+      tool("Fit", "Fit the whole plot", 0),
+    ];
     this.element = h("div.map", this.canvas, h("div.map-tools", this.readout, tools));
     this.#listen();
     new ResizeObserver(() => this.#draw()).observe(this.canvas);
@@ -48,7 +61,10 @@ export class MapView {
 
   cellAt(x, y) {
     const { step, rows, columns } = this.plot;
-    return { row: clamp(Math.round(y / step), 0, rows - 1), column: clamp(Math.round(x / step), 0, columns - 1) };
+    return {
+      row: clamp(Math.round(y / step), 0, rows - 1),
+      column: clamp(Math.round(x / step), 0, columns - 1),
+    };
   }
 
   centreOf({ row, column }) {
@@ -58,7 +74,8 @@ export class MapView {
 
   /** Mark a cell, and bring it into view. */
   select(cell) {
-    const { x, y } = this.centreOf(cell), { px, py, box } = this.#measure();
+    const { x, y } = this.centreOf(cell);
+    const { px, py, box } = this.#measure();
     const [across, down] = [px(x) - box.left, py(y) - box.top];
     if (across < 0 || across > box.width || down < 0 || down > box.height) this.#setView({ x, y });
     this.show({ selected: { row: cell.row, column: cell.column } });
@@ -66,10 +83,13 @@ export class MapView {
 
   /** Zoom about a pixel, or else about the selected cell. A factor of 0 shows the whole plot. */
   zoom(factor, pixel) {
-    const before = this.#measure(), { box, base } = before, { selected } = this.scene;
+    const before = this.#measure();
+    const { box, base } = before;
+    const { selected } = this.scene;
     const zoom = clamp(this.view.zoom * factor, 1, Math.max(LARGEST_CELL / (base * this.plot.step), 2));
     if (!pixel) return this.#setView({ zoom, ...(selected && this.centreOf(selected)) });
-    const { x, y } = before.metres(...pixel), [across, up] = this.#scales(base * zoom);
+    const { x, y } = before.metres(...pixel);
+    const [across, up] = this.#scales(base * zoom);
     const [right, down] = [pixel[0] - box.left - box.width / 2, pixel[1] - box.top - box.height / 2];
     this.#setView({ zoom, x: x - right / across, y: y + down / up });
   }
@@ -88,15 +108,20 @@ export class MapView {
     const { plot, size, view, canvas } = this;
     const width = Math.max(canvas.clientWidth - MARGIN.left - MARGIN.right, LEAST_SIDE);
     const height = Math.max(canvas.clientHeight - MARGIN.top - MARGIN.bottom, LEAST_SIDE);
-    const base = Math.min(width / size[0], height / size[1]), [across, up] = this.#scales(base * view.zoom);
+    const base = Math.min(width / size[0], height / size[1]);
+    const [across, up] = this.#scales(base * view.zoom);
     const within = (centre, side, shown) => {
       const reach = Math.min(shown, side) / 2;
       return clamp(centre, reach - plot.step / 2, side - reach - plot.step / 2);
     };
     [view.x, view.y] = [within(view.x, size[0], width / across), within(view.y, size[1], height / up)];
-    const middle = [MARGIN.left + width / 2, MARGIN.top + height / 2], { x: atX, y: atY } = view;
+    const middle = [MARGIN.left + width / 2, MARGIN.top + height / 2];
+    const { x: atX, y: atY } = view;
     return (this.#frame = {
-      plot, base, across, up,
+      plot,
+      base,
+      across,
+      up,
       box: { left: MARGIN.left, top: MARGIN.top, width, height },
       cellWidth: across * plot.step,
       cellHeight: up * plot.step,
@@ -113,7 +138,11 @@ export class MapView {
     this.element.classList.toggle("zoomed", this.view.zoom > 1);
     const counts = [0, 0, 0, 0];
     for (const state of states) counts[state]++;
-    const [hazard, clear, rest] = [counts[HAZARD], counts[NO_DETECTION], counts[UNSURVEYED] + counts[NOT_LOOKED_AT]];
+    const [hazard, clear, rest] = [
+      counts[HAZARD],
+      counts[NO_DETECTION],
+      counts[UNSURVEYED] + counts[NOT_LOOKED_AT],
+    ];
     this.canvas.ariaLabel =
       `Map. Cells: ${whole(hazard)} hazard, ${whole(clear)} no detection, ${whole(rest)} unsurveyed, ` +
       `of which ${whole(counts[NOT_LOOKED_AT])} not looked at.`;
@@ -131,9 +160,13 @@ export class MapView {
       this.#moved = this.#pointers.size ? Infinity : 0;
       this.#pointers.set(event.pointerId, pixelOf(event));
     });
-    on("pointermove", (event) => this.#pointers.has(event.pointerId) && this.#drag(event.pointerId, pixelOf(event)));
+    on(
+      "pointermove",
+      (event) => this.#pointers.has(event.pointerId) && this.#drag(event.pointerId, pixelOf(event)),
+    );
     on("pointerup", (event) => {
-      if (this.#pointers.delete(event.pointerId) && this.#moved < TAP && !event.button) this.#tap(pixelOf(event));
+      if (this.#pointers.delete(event.pointerId) && this.#moved < TAP && !event.button)
+        this.#tap(pixelOf(event));
     });
     on("pointercancel", (event) => this.#pointers.delete(event.pointerId));
     on("wheel", (event) => {
@@ -141,21 +174,30 @@ export class MapView {
       event.preventDefault();
       this.zoom(Math.exp(-clamp(event.deltaY, -120, 120) / 300), pixelOf(event));
     });
-    on("keydown", (event) => !(event.ctrlKey || event.metaKey || event.altKey) && this.#press(event) && event.preventDefault());
+    on(
+      "keydown",
+      (event) =>
+        !(event.ctrlKey || event.metaKey || event.altKey) && this.#press(event) && event.preventDefault(),
+    );
   }
 
   #drag(id, pixel) {
-    const from = this.#pointers.get(id), other = [...this.#pointers].find(([key]) => key !== id)?.[1];
+    const from = this.#pointers.get(id);
+    const other = [...this.#pointers].find(([key]) => key !== id)?.[1];
     const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
     this.#pointers.set(id, pixel);
     this.#moved += apart(from, pixel);
     if (other) return this.zoom(apart(pixel, other) / Math.max(apart(from, other), 1), other);
     const { across, up } = this.#frame;
-    this.#setView({ x: this.view.x - (pixel[0] - from[0]) / across, y: this.view.y + (pixel[1] - from[1]) / up });
+    this.#setView({
+      x: this.view.x - (pixel[0] - from[0]) / across,
+      y: this.view.y + (pixel[1] - from[1]) / up,
+    });
   }
 
   #tap(pixel) {
-    const { x, y } = this.#measure().metres(...pixel), { step, width, length } = this.plot;
+    const { x, y } = this.#measure().metres(...pixel);
+    const { step, width, length } = this.plot;
     if ([x, y].some((value, axis) => value < -step / 2 || value > this.size[axis] - step / 2)) return;
     const cell = this.cellAt(x, y);
     this.select(cell);
@@ -164,7 +206,8 @@ export class MapView {
 
   /** Returns whether the key was one of the map's. */
   #press({ key, shiftKey }) {
-    const { step } = this.plot, at = this.scene.selected ?? this.cellAt(this.view.x, this.view.y);
+    const { step } = this.plot;
+    const at = this.scene.selected ?? this.cellAt(this.view.x, this.view.y);
     const factor = { "+": 1.6, "=": 1.6, "-": 1 / 1.6, 0: 0 }[key];
     if (ARROWS[key]) {
       const [up, right] = ARROWS[key].map((cells) => cells * (shiftKey ? 10 : 1));
@@ -176,36 +219,4 @@ export class MapView {
     else return false;
     return true;
   }
-}
-
-/** The key to a map. `markers` are pairs of a shape and its meaning. */
-export function fillLegend(list, layer, markers = []) {
-  const item = (words, paint) => {
-    const canvas = h("canvas", { "aria-hidden": "true" });
-    paint(contextOf(canvas, 22, 22));
-    return h("li", canvas, words);
-  };
-  const swatch = (state, words) =>
-    item(words, (context) => {
-      Object.assign(context, { fillStyle: fillOf(context, state) }).fillRect(0, 0, 22, 22);
-      context.strokeRect(0, 0, 22, 22);
-    });
-  let areas = [HAZARD, NO_DETECTION, UNSURVEYED, NOT_LOOKED_AT].map((state) => swatch(state, STATE_NAMES[state]));
-  if (layer) {
-    const ramp = h("canvas.ramp", { "aria-hidden": "true" }), short = (value) => String(+value.toPrecision(3));
-    paintRamp(ramp);
-    areas = [
-      !layer.image && h("li", short(layer.low), ramp, short(layer.high)),
-      h("li", layer.meaning),
-      swatch(NOT_LOOKED_AT, layer.veiled ? "unsurveyed" : "no reading"),
-      layer.outlined && item("hazard", (context) => Object.assign(context, { lineWidth: 2 }).strokeRect(2, 2, 18, 18)),
-    ];
-  }
-  const shapes = markers.map(([shape, words]) =>
-    item(words, (context) => {
-      context.scale(0.68, 0.68);
-      paintMarker(context, 16, 16, shape);
-    }),
-  );
-  return fill(list, areas, shapes);
 }

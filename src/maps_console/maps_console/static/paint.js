@@ -1,9 +1,15 @@
 // Draws maps. Every state has a pattern and every marker a shape, so none is told by its colour alone.
 
-export const UNSURVEYED = 0, NO_DETECTION = 1, HAZARD = 2, NOT_LOOKED_AT = 3, NO_LEVEL = 255;
+import { FONT, INK, paintAxes, paintMarker, strokeTwice } from "./marks.js";
+
+// These codes are those of maps_core.runtime.updates.
+export const UNSURVEYED = 0;
+export const NO_DETECTION = 1;
+export const HAZARD = 2;
+export const NOT_LOOKED_AT = 3;
+export const NO_LEVEL = 255;
 export const STATE_NAMES = ["unsurveyed", "no detection", "hazard", "unsurveyed: not looked at"];
 
-const INK = "#0f1822", FONT = "13px system-ui, sans-serif";
 const FILLS = {
   [UNSURVEYED]: { ground: "#f7c948", ink: "#5c3d00", marks: "dots" },
   [NO_DETECTION]: { ground: "#d3ecd6" },
@@ -12,9 +18,16 @@ const FILLS = {
   veil: { ink: "#3d4957", marks: "stripes" }, // over a layer, where the ground is unsurveyed
 };
 // From light to dark, so that it also reads in grey.
-const RAMP = [[255, 251, 224], [253, 190, 110], [226, 88, 80], [130, 36, 120], [24, 12, 60]];
+const RAMP = [
+  [255, 251, 224],
+  [253, 190, 110],
+  [226, 88, 80],
+  [130, 36, 120],
+  [24, 12, 60],
+];
 const COLOURS = Array.from({ length: NO_LEVEL }, (_, level) => {
-  const at = (level / (NO_LEVEL - 1)) * (RAMP.length - 1), below = Math.min(Math.floor(at), RAMP.length - 2);
+  const at = (level / (NO_LEVEL - 1)) * (RAMP.length - 1);
+  const below = Math.min(Math.floor(at), RAMP.length - 2);
   return [...RAMP[below].map((value, band) => value + (at - below) * (RAMP[below + 1][band] - value)), 255];
 });
 const tiles = new Map();
@@ -36,11 +49,14 @@ export function contextOf(canvas, width = canvas.clientWidth, height = canvas.cl
 
 export function fillOf(context, state) {
   if (!tiles.has(state)) {
-    const { ground, ink, marks } = FILLS[state], tile = canvasOf(32, 32), pen = tile.getContext("2d");
+    const { ground, ink, marks } = FILLS[state];
+    const tile = canvasOf(32, 32);
+    const pen = tile.getContext("2d");
     pen.fillStyle = ground ?? "transparent";
     pen.fillRect(0, 0, 32, 32);
     Object.assign(pen, { strokeStyle: ink, fillStyle: ink, lineWidth: 4 });
-    if (marks === "dots") pen.fill(new Path2D("M4 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M20 24a4 4 0 1 0 8 0a4 4 0 1 0-8 0"));
+    if (marks === "dots")
+      pen.fill(new Path2D("M4 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M20 24a4 4 0 1 0 8 0a4 4 0 1 0-8 0"));
     if (marks === "stripes" || marks === "crosses") pen.stroke(new Path2D("M-8 8L8-8M0 32L32 0M24 40L40 24"));
     if (marks === "crosses") pen.stroke(new Path2D("M24-8L40 8M0 0L32 32M-8 24L8 40"));
     tiles.set(state, tile);
@@ -60,8 +76,15 @@ export function paintRamp(canvas) {
  * `scene` has the `states`, and perhaps a `layer`, `markers`, the `selected` cell and a radargram's `line`.
  */
 export function paintMap(context, frame, scene) {
-  const { plot, box, px, py } = frame, { states, layer } = scene, half = plot.step / 2;
-  const whole = [px(-half), py(plot.rows * plot.step - half), plot.columns * frame.cellWidth, plot.rows * frame.cellHeight];
+  const { plot, box, px, py } = frame;
+  const { states, layer } = scene;
+  const half = plot.step / 2;
+  const whole = [
+    px(-half),
+    py(plot.rows * plot.step - half),
+    plot.columns * frame.cellWidth,
+    plot.rows * frame.cellHeight,
+  ];
   const paint = (state, isIn, least) => {
     context.fillStyle = fillOf(context, state);
     context.fill(cellsPath(frame, isIn, least));
@@ -77,7 +100,13 @@ export function paintMap(context, frame, scene) {
     if (layer.image) paint(NOT_LOOKED_AT, (cell) => layer.levels[cell] === NO_LEVEL, 1);
     // A low score must not pass for clear ground.
     if (layer.veiled) paint("veil", (cell) => states[cell] !== NO_DETECTION && states[cell] !== HAZARD, 2);
-    strokeTwice(context, outlinePath(frame, (cell) => states[cell] === HAZARD), 2, "#fff", INK);
+    strokeTwice(
+      context,
+      outlinePath(frame, (cell) => states[cell] === HAZARD),
+      2,
+      "#fff",
+      INK,
+    );
   } else {
     // Where a pixel holds several cells, whatever is not clear is drawn larger and later, so that it shows.
     paint(NO_DETECTION, (cell) => states[cell] === NO_DETECTION, 0);
@@ -91,15 +120,18 @@ export function paintMap(context, frame, scene) {
   if (scene.line) paintLine(context, frame, scene.line, whole);
   if (scene.selected) {
     const [width, height] = [frame.cellWidth, frame.cellHeight].map((side) => Math.max(side, 10));
-    const path = new Path2D(), { row, column } = scene.selected;
+    const path = new Path2D();
+    const { row, column } = scene.selected;
     path.rect(px(column * plot.step) - width / 2, py(row * plot.step) - height / 2, width, height);
     strokeTwice(context, path, 3, "#fff", "#0a4a94");
   }
   context.restore();
-  const inside = (x, y) => x > box.left - 2 && x < box.left + box.width + 2 && y > box.top - 2 && y < box.top + box.height + 2;
+  const inside = (x, y) =>
+    x > box.left - 2 && x < box.left + box.width + 2 && y > box.top - 2 && y < box.top + box.height + 2;
   const markers = (scene.markers ?? []).filter(({ x, y }) => inside(px(x), py(y)));
   const crowded = markers.length > 60;
-  for (const { x, y, shape, label } of markers) paintMarker(context, px(x), py(y), shape, crowded ? "" : label, crowded);
+  for (const { x, y, shape, label } of markers)
+    paintMarker(context, px(x), py(y), shape, crowded ? "" : label, crowded);
   paintAxes(context, frame, whole);
 }
 
@@ -107,34 +139,46 @@ export function paintMap(context, frame, scene) {
 function visible({ plot, box, px, py, cellWidth, cellHeight }) {
   const clamp = (value, count) => Math.min(Math.max(Math.round(value), 0), count - 1);
   const rows = [box.top + box.height, box.top].map((y) => clamp((py(0) - y) / cellHeight, plot.rows));
-  return [...rows, ...[box.left, box.left + box.width].map((x) => clamp((x - px(0)) / cellWidth, plot.columns))];
+  return [
+    ...rows,
+    ...[box.left, box.left + box.width].map((x) => clamp((x - px(0)) / cellWidth, plot.columns)),
+  ];
 }
 
 /** A rectangle for each stretch of such cells in a row, at least `least` pixels each way. */
 function cellsPath(frame, isIn, least) {
-  const { plot, px, py, cellWidth, cellHeight } = frame, [bottom, top, left, right] = visible(frame);
-  const path = new Path2D(), height = Math.max(cellHeight, least);
+  const { plot, px, py, cellWidth, cellHeight } = frame;
+  const [bottom, top, left, right] = visible(frame);
+  const path = new Path2D();
+  const height = Math.max(cellHeight, least);
   for (let row = bottom; row <= top; row++) {
     for (let column = left; column <= right; column++) {
       if (!isIn(row * plot.columns + column)) continue;
       const first = column;
       while (column < right && isIn(row * plot.columns + column + 1)) column++;
       const width = Math.max((column - first + 1) * cellWidth, least);
-      path.rect(px(((first + column) / 2) * plot.step) - width / 2, py(row * plot.step) - height / 2, width, height);
+      path.rect(
+        px(((first + column) / 2) * plot.step) - width / 2,
+        py(row * plot.step) - height / 2,
+        width,
+        height,
+      );
     }
   }
   return path;
 }
 
 function outlinePath(frame, isIn) {
-  const { plot, px, py, cellWidth, cellHeight } = frame, [bottom, top, left, right] = visible(frame);
+  const { plot, px, py, cellWidth, cellHeight } = frame;
+  const [bottom, top, left, right] = visible(frame);
   const path = new Path2D();
   const has = (row, column) => column >= 0 && column < plot.columns && isIn(row * plot.columns + column);
   const side = (x, y, across, down) => (path.moveTo(x, y), path.lineTo(x + across, y + down));
   for (let row = bottom; row <= top; row++) {
     for (let column = left; column <= right; column++) {
       if (!has(row, column)) continue;
-      const x = px(column * plot.step) - cellWidth / 2, y = py(row * plot.step) - cellHeight / 2;
+      const x = px(column * plot.step) - cellWidth / 2;
+      const y = py(row * plot.step) - cellHeight / 2;
       if (!has(row + 1, column)) side(x, y, cellWidth, 0);
       if (!has(row - 1, column)) side(x, y + cellHeight, cellWidth, 0);
       if (!has(row, column - 1)) side(x, y, 0, cellHeight);
@@ -148,14 +192,19 @@ function outlinePath(frame, isIn) {
 function paintLayer(context, { plot, cellWidth, cellHeight }, layer, [left, top, width, height]) {
   if (layer.image) return context.drawImage(layer.image, left, top, width, height);
   const [across, up] = [cellWidth, cellHeight].map((side) => Math.ceil(1.5 / side));
-  const columns = Math.ceil(plot.columns / across), rows = Math.ceil(plot.rows / up);
-  const highest = new Int16Array(rows * columns).fill(-1), image = new ImageData(columns, rows);
+  const columns = Math.ceil(plot.columns / across);
+  const rows = Math.ceil(plot.rows / up);
+  const highest = new Int16Array(rows * columns).fill(-1);
+  const image = new ImageData(columns, rows);
   layer.levels.forEach((level, cell) => {
-    const block = (rows - 1 - Math.floor(cell / plot.columns / up)) * columns + Math.floor((cell % plot.columns) / across);
+    const block =
+      (rows - 1 - Math.floor(cell / plot.columns / up)) * columns +
+      Math.floor((cell % plot.columns) / across);
     if (level !== NO_LEVEL && level > highest[block]) highest[block] = level;
   });
   highest.forEach((level, block) => level >= 0 && image.data.set(COLOURS[level], 4 * block));
-  const blocks = canvasOf(columns, rows), tall = rows * up * cellHeight;
+  const blocks = canvasOf(columns, rows);
+  const tall = rows * up * cellHeight;
   blocks.getContext("2d").putImageData(image, 0, 0);
   context.imageSmoothingEnabled = false;
   context.drawImage(blocks, left, top + height - tall, columns * across * cellWidth, tall);
@@ -165,72 +214,21 @@ function paintGrid(context, frame, [left, top, width, height]) {
   if (Math.min(frame.cellWidth, frame.cellHeight) < 12) return;
   const [bottom, last, first, right] = visible(frame);
   context.fillStyle = "#0f182218";
-  for (let row = bottom; row <= last; row++) context.fillRect(left, top + height - row * frame.cellHeight, width, 1);
-  for (let column = first; column <= right; column++) context.fillRect(left + column * frame.cellWidth, top, 1, height);
+  for (let row = bottom; row <= last; row++)
+    context.fillRect(left, top + height - row * frame.cellHeight, width, 1);
+  for (let column = first; column <= right; column++)
+    context.fillRect(left + column * frame.cellWidth, top, 1, height);
 }
 
 function paintLine(context, { plot, px, py }, { alongY, number }, [left, top, width, height]) {
   const at = number * plot.step;
   context.setLineDash([9, 6]);
-  strokeTwice(context, new Path2D(alongY ? `M${px(at)} ${top}v${height}` : `M${left} ${py(at)}h${width}`), 3, "#fff", "#0a4a94");
+  strokeTwice(
+    context,
+    new Path2D(alongY ? `M${px(at)} ${top}v${height}` : `M${left} ${py(at)}h${width}`),
+    3,
+    "#fff",
+    "#0a4a94",
+  );
   context.setLineDash([]);
-}
-
-/** A line with a halo, which shows on any ground. */
-function strokeTwice(context, path, lineWidth, halo, colour) {
-  Object.assign(context, { strokeStyle: halo, lineWidth: lineWidth + 3 }).stroke(path);
-  Object.assign(context, { strokeStyle: colour, lineWidth }).stroke(path);
-}
-
-const SHAPES = {
-  detection: ["M-8 0a8 8 0 1 0 16 0a8 8 0 1 0-16 0", INK],
-  mine: ["M0-13L13 0L0 13L-13 0Z", "#0a4a94"],
-  dig: ["M-8-8H8V8H-8Z", INK],
-  head: ["M-9 0a9 9 0 1 0 18 0a9 9 0 1 0-18 0M-17 0H-4M4 0H17M0-17V-4M0 4V17", "#0a4a94"],
-};
-
-export function paintMarker(context, x, y, shape, label = "", small = false) {
-  const [outline, colour] = SHAPES[shape];
-  context.save();
-  context.translate(x, y);
-  if (small) context.scale(0.55, 0.55);
-  strokeTwice(context, new Path2D(outline), 2.5, "#fff", colour);
-  if (label) {
-    Object.assign(context, { font: `bold ${FONT}`, textAlign: "center", textBaseline: "middle" });
-    const width = context.measureText(label).width + 8;
-    // Each shape has its own corner, and a label turns inward at the canvas's edge.
-    const fits = (x + 12 + width) * devicePixelRatio < context.canvas.width;
-    const left = fits && shape !== "mine" ? 10 : -10 - width, top = y > 26 && shape !== "mine" ? -24 : 6;
-    Object.assign(context, { fillStyle: colour }).fillRect(left, top, width, 18);
-    Object.assign(context, { fillStyle: "#fff" }).fillText(label, left + width / 2, top + 10);
-  }
-  context.restore();
-}
-
-function paintAxes(context, { plot, box, px, py }, [left, top, width, height]) {
-  const bottom = Math.min(top + height, box.top + box.height), side = Math.max(left, box.left);
-  Object.assign(context, { fillStyle: "#3d4957", textAlign: "center", textBaseline: "top" });
-  for (const [x, label] of ticks(px, plot.width, box.left, box.left + box.width, 52)) {
-    context.fillRect(x, bottom, 1, 5);
-    context.fillText(label, x, bottom + 7);
-  }
-  context.fillText("x (m)", (side + Math.min(left + width, box.left + box.width)) / 2, bottom + 21);
-  Object.assign(context, { textAlign: "right", textBaseline: "middle" });
-  for (const [y, label] of ticks(py, plot.rows > 1 ? plot.length : 0, box.top, box.top + box.height, 36)) {
-    context.fillRect(side - 5, y, 5, 1);
-    context.fillText(label, side - 8, y);
-  }
-  context.fillText("y (m)", side - 4, Math.max(top, box.top) - 13);
-}
-
-/** Round numbers of metres that fall between two pixels, at least `gap` pixels apart. */
-function ticks(toPixel, extent, low, high, gap) {
-  const scale = toPixel(1) - toPixel(0), least = gap / Math.abs(scale), decade = 10 ** Math.floor(Math.log10(least));
-  const step = [1, 2, 5, 10].map((times) => times * decade).find((size) => size >= least);
-  const ends = [low, high].map((pixel) => (pixel - toPixel(0)) / scale), found = [];
-  const last = Math.min(Math.max(...ends), extent) + 1e-9;
-  for (let number = Math.ceil(Math.max(Math.min(...ends), 0) / step); number * step <= last; number++) {
-    found.push([toPixel(number * step), String(+(number * step).toFixed(4))]);
-  }
-  return found;
 }

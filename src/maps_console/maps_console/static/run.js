@@ -32,7 +32,12 @@ export function runPage(element, values, leaving) {
       const note = [run.place?.site, timeText(run.started)].filter(Boolean).join(" · ");
       return [
         h("div.title", h("h1", name), chips(run), h("span.soft", note)),
-        isRunning(run) && h("p.notice", "It is being surveyed now, and this page is not live. ", h("a", { href: link("live", { survey: run.id }) }, "Follow the survey")),
+        isRunning(run) &&
+          h(
+            "p.notice",
+            "It is being surveyed now, and this page is not live. ",
+            h("a", { href: link("live", { survey: run.id }) }, "Follow the survey"),
+          ),
         run.problem ? withoutResults(run, rewrite) : withResults(run, records, rewrite, values, leaving),
       ];
     });
@@ -63,12 +68,17 @@ function withResults(run, records, rewrite, values, leaving) {
     Model: run.judged && modelPanel,
     Files: filesPanel,
   }).filter(([, make]) => make);
-  const panels = new Map(), body = h("div", { role: "tabpanel" });
+  const panels = new Map();
+  const body = h("div", { role: "tabpanel" });
   const map = layeredMap(run, (picked) => (current.pick ?? open("Cell").pick)(picked), leaving);
   let current = null;
 
   const page = {
-    run, map, records, rewrite, leaving,
+    run,
+    map,
+    records,
+    rewrite,
+    leaving,
     /** Send a change of the digs or the truth, and keep what the run then holds. */
     async change(request, given) {
       page.records = await post(request, { run: run.name, ...given });
@@ -82,7 +92,9 @@ function withResults(run, records, rewrite, values, leaving) {
     },
   };
 
-  const tabs = makers.map(([name]) => h("button", { type: "button", role: "tab", onclick: () => open(name) }, name));
+  const tabs = makers.map(([name]) =>
+    h("button", { type: "button", role: "tab", onclick: () => open(name) }, name),
+  );
   function open(name) {
     if (!panels.has(name)) panels.set(name, new Map(makers).get(name)(page));
     if (current === panels.get(name)) return current;
@@ -100,7 +112,8 @@ function withResults(run, records, rewrite, values, leaving) {
   }
 
   function onkeydown(event) {
-    const at = tabs.indexOf(event.target), next = { ArrowRight: at + 1, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
+    const at = tabs.indexOf(event.target);
+    const next = { ArrowRight: at + 1, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
     if (next === undefined) return;
     event.preventDefault();
     tabs.at(next % tabs.length).focus();
