@@ -122,7 +122,7 @@ class Surveys:
         self._demo: tuple[Popen[bytes], IO[bytes]] | None = None
         self._addresses: Mapping[str, object] = {}
         self._news = asyncio.Event()
-        self.version = 0  # rises with every update
+        self.version = 0  # rises with each piece of news
 
     @property
     def demo_running(self) -> bool:
@@ -214,12 +214,13 @@ class Surveys:
         threading.Thread(target=relay, daemon=True).start()
 
     def _take(self, survey: LiveSurvey, update: Update | None) -> None:
-        unchanged = isinstance(update, SurveyProgress) and update == survey.progress
+        """New cells and a new phase are news. Readings and the head's place wait for the next message."""
+        before = survey.progress and survey.progress.phase
         if update:
             survey.take(update)
         elif survey.running:
             survey.link_failed("the console's link to the survey has ended, and is being made again")
-        if not unchanged:
+        if isinstance(update, Cells) or (survey.progress and survey.progress.phase) != before:
             self.version += 1
             self._news.set()
             self._news = asyncio.Event()

@@ -6,7 +6,6 @@ import json
 import signal
 import socket
 import sys
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -42,7 +41,7 @@ _HEADERS = {
 }
 _MAX_BODY = 4_000_000  # bytes, which holds a truth file of the largest size
 _COOKIE_DAYS = 30
-_FEED_PERIODS = 0.1, 0.25  # s between two messages to a page: at least, and at most
+_FEED_PERIOD = 0.2  # s at most between two messages to a page
 
 
 class _Guarded(RequestHandler):
@@ -131,14 +130,13 @@ class _Socket(_Guarded, WebSocketHandler):
 
     def open(self, *_: str, **__: str) -> None:
         self.set_nodelay(True)
-        self._feed, self._version, self._due = Feed(self.settings["api"].surveys), -1, 0.0
+        self._feed, self._version = Feed(self.settings["api"].surveys), -1
 
     async def on_message(self, message: str | bytes) -> None:
         """`message` is the id of the survey whose map the page shows, or empty."""
-        surveys, (least, most) = self.settings["api"].surveys, _FEED_PERIODS
-        await surveys.news(self._version, most)
-        await asyncio.sleep(self._due - time.monotonic())
-        self._version, self._due = surveys.version, time.monotonic() + least
+        surveys = self.settings["api"].surveys
+        await surveys.news(self._version, _FEED_PERIOD)
+        self._version = surveys.version
         with contextlib.suppress(WebSocketClosedError):
             await self.write_message(json.dumps(self._feed.message(str(message)), allow_nan=False))
 

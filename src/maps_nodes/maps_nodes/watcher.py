@@ -32,7 +32,7 @@ from maps_runs.bag import conversions, topics
 from maps_runs.bag.robot_description import GANTRY_JOINTS
 from maps_runs.run_settings import RunSettings
 
-_AGENTS_PERIOD = 0.1  # s; a simulation takes looks faster than they can be read
+_AGENTS_PERIOD = 0.2  # s; a simulation takes looks faster than they can be read
 # Seconds to wait for the service and for its answer. A command that moves the gantry is never sent late.
 _PATIENCE = {OperatorCommand.STOP: 2.0, OperatorCommand.PAUSE: 2.0}
 _PROMPTLY = 1.0

@@ -5,7 +5,7 @@ import { get } from "./api.js";
 import { bytes } from "./dom.js";
 import { NOT_LOOKED_AT, NO_LEVEL } from "./paint.js";
 
-const STALE = 1500; // ms; a healthy link never passes 600
+const STALE = 1500; // ms; a healthy link stays under 500
 const GIVE_UP = 4000; // ms without an answer, after which the socket is replaced
 const RETRY = 500;
 

@@ -13,6 +13,15 @@ export const digAt = (digs, { x, y }) => digs.find((dig) => Math.hypot(dig.x - x
 /** The places to dig: the detections, or in a run with no model the spots that stand out. */
 export const digList = (run) => (run.judged ? run.detections : run.standouts.slice(0, 20));
 
+export const scoreLayer = (levels) => ({
+  levels,
+  low: 0,
+  high: 1,
+  meaning: "probability of a mine",
+  veiled: true,
+  outlined: true,
+});
+
 function layersOf(run) {
   const each = (kind, name) =>
     run.agents.map((agent) => [`${kind}:${agent.name}`, `${agent.name}: ${name(agent)}`]);
@@ -30,8 +39,7 @@ async function loadLayer(run, choice, isWanted) {
   const [kind, agent] = choice.split(":");
   const common = { outlined: run.judged };
   if (kind === "states") return null;
-  if (kind === "scores")
-    return { ...common, levels: run.scores, low: 0, high: 1, meaning: "probability of a mine", veiled: true };
+  if (kind === "scores") return scoreLayer(run.scores);
   const layer = { ...common, ...(await get(kind, { run: run.name, agent: agent ?? "" }, isWanted)) };
   for (const part of layer.slices ?? [layer]) part.levels = bytes(part.levels);
   if (layer.picture) await (layer.image = h("img", { src: layer.picture })).decode();

@@ -5,6 +5,7 @@ import { post } from "./api.js";
 import { contactOf, nameOf, send } from "./bar.js";
 import { button, field, fill, h, keyed, link, placeText, problem, select, setText, showing } from "./dom.js";
 import { feed } from "./feed.js";
+import { scoreLayer } from "./layers.js";
 import { fillLegend } from "./legend.js";
 import { MapView } from "./map.js";
 
@@ -236,30 +237,19 @@ function liveMap(setup) {
     ["detection", "detection"],
   ];
   let drawn = null;
+  let marked = null;
   map.element.append(cover);
 
   function update(detail, contact) {
     cover.hidden = contact === "live" || contact === "ended";
     const head = contact === "live" && detail.head;
-    const key = JSON.stringify([detail.maps, head, detail.detections, choice.value]);
-    if (key === drawn) return;
-    drawn = key;
-    const scores = {
-      levels: detail.scores,
-      low: 0,
-      high: 1,
-      meaning: "probability of a mine",
-      veiled: true,
-      outlined: true,
-    };
-    const layer = choice.value === "scores" ? scores : null;
-    if (legend.key !== choice.value) fillLegend(Object.assign(legend, { key: choice.value }), layer, markers);
     const spots = detail.detections.map(([x, y]) => ({ x, y, shape: "detection" }));
-    map.show({
-      states: detail.states,
-      layer,
-      markers: head ? [...spots, { ...head, shape: "head" }] : spots,
-    });
+    if (head) spots.push({ ...head, shape: "head" });
+    if (marked !== (marked = JSON.stringify(spots))) map.show({ markers: spots });
+    if (drawn === (drawn = `${detail.maps} ${choice.value}`)) return;
+    const layer = choice.value === "scores" ? scoreLayer(detail.scores) : null;
+    if (legend.key !== choice.value) fillLegend(Object.assign(legend, { key: choice.value }), layer, markers);
+    map.show({ states: detail.states, layer });
   }
   return { parts: [setup.judged && h("div.row", field("Layer", choice)), map.element, legend], update };
 }

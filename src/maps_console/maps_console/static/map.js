@@ -1,6 +1,7 @@
 // A map that can be zoomed, moved and tapped, by touch, mouse or keyboard.
 
 import { button, h, placeText, setText, whole } from "./dom.js";
+import { paintMarkers } from "./marks.js";
 import {
   HAZARD,
   NOT_LOOKED_AT,
@@ -21,6 +22,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export class MapView {
   #frame = null;
   #drawing = false;
+  #onlyMarkers = false; // nothing else has changed since the last frame
   #pointers = new Map();
   #moved = 0;
 
@@ -31,7 +33,7 @@ export class MapView {
     this.view = { zoom: 1, x: 0, y: 0 };
     const keys = "Arrow keys move over the cells, Enter picks one, and + and − zoom.";
     this.canvas = h("canvas", { tabindex: 0, role: "application", "aria-description": keys });
-    this.canvas.style.setProperty("--aspect", this.size[0] / (this.size[1] + 0.08 * this.size[0]));
+    this.overlay = h("canvas.overlay", { "aria-hidden": "true" });
     this.readout = h("output", "Tap a cell, or use the arrow keys.");
     const tool = (sign, label, factor) =>
       Object.assign(
@@ -43,19 +45,21 @@ export class MapView {
       tool("−", "Zoom out", 1 / 1.6),
       tool("Fit", "Fit the whole plot", 0),
     ];
-    this.element = h("div.map", this.canvas, h("div.map-tools", this.readout, tools));
+    this.element = h("div.map", this.canvas, this.overlay, h("div.map-tools", this.readout, tools));
+    this.element.style.setProperty("--aspect", this.size[0] / (this.size[1] + 0.08 * this.size[0]));
     this.#listen();
     new ResizeObserver(() => this.#draw()).observe(this.canvas);
   }
 
-  /** Change parts of the scene, which `paintMap` describes. It is drawn at the next frame. */
+  /** Change the `markers`, or parts of the scene that `paintMap` takes. They are drawn at the next frame. */
   show(changes) {
     Object.assign(this.scene, changes);
+    this.#onlyMarkers = Object.keys(changes).join() === "markers" && (this.#onlyMarkers || !this.#drawing);
     if (this.#drawing) return;
     this.#drawing = true;
     requestAnimationFrame(() => {
       this.#drawing = false;
-      this.#draw();
+      this.#draw(this.#onlyMarkers);
     });
   }
 
@@ -131,10 +135,13 @@ export class MapView {
     });
   }
 
-  #draw() {
+  #draw(onlyMarkers) {
     const { states, selected } = this.scene;
     if (!states || !this.canvas.clientWidth) return;
-    paintMap(contextOf(this.canvas), this.#measure(), this.scene);
+    const frame = this.#measure();
+    paintMarkers(contextOf(this.overlay), frame, this.scene.markers ?? []);
+    if (onlyMarkers) return;
+    paintMap(contextOf(this.canvas), frame, this.scene);
     this.element.classList.toggle("zoomed", this.view.zoom > 1);
     const counts = [0, 0, 0, 0];
     for (const state of states) counts[state]++;

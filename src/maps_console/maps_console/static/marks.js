@@ -16,6 +16,16 @@ const SHAPES = {
   head: ["M-9 0a9 9 0 1 0 18 0a9 9 0 1 0-18 0M-17 0H-4M4 0H17M0-17V-4M0 4V17", "#0a4a94"],
 };
 
+/** Each marker has an `x` and `y` in metres, a `shape`, and perhaps a `label`. */
+export function paintMarkers(context, { box, px, py }, all) {
+  const inside = (x, y) =>
+    x > box.left - 2 && x < box.left + box.width + 2 && y > box.top - 2 && y < box.top + box.height + 2;
+  const markers = all.filter(({ x, y }) => inside(px(x), py(y)));
+  const crowded = markers.length > 60;
+  for (const { x, y, shape, label } of markers)
+    paintMarker(context, px(x), py(y), shape, crowded ? "" : label, crowded);
+}
+
 export function paintMarker(context, x, y, shape, label = "", small = false) {
   const [outline, colour] = SHAPES[shape];
   context.save();

@@ -1,6 +1,6 @@
 // Draws maps. Every state has a pattern and every marker a shape, so none is told by its colour alone.
 
-import { FONT, INK, paintAxes, paintMarker, strokeTwice } from "./marks.js";
+import { FONT, INK, paintAxes, strokeTwice } from "./marks.js";
 
 // These codes are those of maps_core.runtime.updates.
 export const UNSURVEYED = 0;
@@ -30,6 +30,7 @@ const COLOURS = Array.from({ length: NO_LEVEL }, (_, level) => {
   const below = Math.min(Math.floor(at), RAMP.length - 2);
   return [...RAMP[below].map((value, band) => value + (at - below) * (RAMP[below + 1][band] - value)), 255];
 });
+const TILE = Math.round(10 * devicePixelRatio); // in the screen's own pixels, which is quickest to draw
 const tiles = new Map();
 
 function canvasOf(width, height) {
@@ -50,8 +51,9 @@ export function contextOf(canvas, width = canvas.clientWidth, height = canvas.cl
 export function fillOf(context, state) {
   if (!tiles.has(state)) {
     const { ground, ink, marks } = FILLS[state];
-    const tile = canvasOf(32, 32);
+    const tile = canvasOf(TILE, TILE);
     const pen = tile.getContext("2d");
+    pen.scale(TILE / 32, TILE / 32);
     pen.fillStyle = ground ?? "transparent";
     pen.fillRect(0, 0, 32, 32);
     Object.assign(pen, { strokeStyle: ink, fillStyle: ink, lineWidth: 4 });
@@ -62,7 +64,7 @@ export function fillOf(context, state) {
     tiles.set(state, tile);
   }
   const pattern = context.createPattern(tiles.get(state), "repeat");
-  pattern.setTransform(new DOMMatrix().scale(0.3));
+  pattern.setTransform(new DOMMatrix().scale(1 / devicePixelRatio));
   return pattern;
 }
 
@@ -73,7 +75,7 @@ export function paintRamp(canvas) {
 
 /**
  * `frame` has the plot, the `box` to draw in, and `px` and `py`, which turn metres into pixels.
- * `scene` has the `states`, and perhaps a `layer`, `markers`, the `selected` cell and a radargram's `line`.
+ * `scene` has the `states`, and perhaps a `layer`, the `selected` cell and a radargram's `line`.
  */
 export function paintMap(context, frame, scene) {
   const { plot, box, px, py } = frame;
@@ -109,8 +111,11 @@ export function paintMap(context, frame, scene) {
     );
   } else {
     // Where a pixel holds several cells, whatever is not clear is drawn larger and later, so that it shows.
-    paint(NO_DETECTION, (cell) => states[cell] === NO_DETECTION, 0);
-    paint(NOT_LOOKED_AT, (cell) => states[cell] === NOT_LOOKED_AT, 2);
+    const isClear = (cell) => states[cell] === NO_DETECTION;
+    paint(NO_DETECTION, isClear, 0);
+    const besideClear = (cell) =>
+      isClear(cell - 1) || isClear(cell + 1) || isClear(cell - plot.columns) || isClear(cell + plot.columns);
+    paint(NOT_LOOKED_AT, (cell) => states[cell] === NOT_LOOKED_AT && besideClear(cell), 2);
     paint(UNSURVEYED, (cell) => states[cell] === UNSURVEYED, 2);
     paint(HAZARD, (cell) => states[cell] === HAZARD, 3);
     paintGrid(context, frame, whole);
@@ -126,12 +131,6 @@ export function paintMap(context, frame, scene) {
     strokeTwice(context, path, 3, "#fff", "#0a4a94");
   }
   context.restore();
-  const inside = (x, y) =>
-    x > box.left - 2 && x < box.left + box.width + 2 && y > box.top - 2 && y < box.top + box.height + 2;
-  const markers = (scene.markers ?? []).filter(({ x, y }) => inside(px(x), py(y)));
-  const crowded = markers.length > 60;
-  for (const { x, y, shape, label } of markers)
-    paintMarker(context, px(x), py(y), shape, crowded ? "" : label, crowded);
   paintAxes(context, frame, whole);
 }
 

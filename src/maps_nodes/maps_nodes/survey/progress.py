@@ -21,7 +21,7 @@ from maps_runs.report.live_map import LiveMap
 PROGRESS_PERIOD = 0.2  # s
 _NOTICES = 8
 _CELLS_PERIOD = 0.1  # s at least between two maps
-_CELLS_SHARE = 0.03  # of the survey's time at most, so that a large plot is sent less often
+_CELLS_SHARE = 0.03  # of a core at most, so that a large plot is sent less often
 
 
 class ProgressPublisher:
@@ -55,13 +55,13 @@ class ProgressPublisher:
         wanted = self._sent != self._looks and (final or began >= self._due)
         if not wanted or not self._cells.get_subscription_count():
             return
-        hazard = self._hazard
+        hazard, cpu = self._hazard, time.thread_time()
         layers = {"states": cell_codes(hazard.states(), hazard.looks), "scores": levels(hazard.scores())}
         self._cells.publish(
             msg.Cells(run=self._run, **{name: encode.sequence(each.ravel()) for name, each in layers.items()})
         )
         self._sent = self._looks
-        self._due = began + max(_CELLS_PERIOD, (time.monotonic() - began) / _CELLS_SHARE)
+        self._due = began + max(_CELLS_PERIOD, (time.thread_time() - cpu) / _CELLS_SHARE)
 
     def publish(self) -> None:
         phase, left = self._phase(), self._live.seconds_left

@@ -14,10 +14,10 @@ from maps_core.looks import Sample
 from maps_runs.bag import topics
 from maps_runs.bag.assembly import Assembler
 from maps_runs.bag.reader import Decoder, read_samples
-from maps_runs.bag.storage import Recorded, chunk_messages, mcap_files, mcap_messages, mcap_summary
+from maps_runs.bag.storage import Recorded, chunk_messages, chunk_table, mcap_files, mcap_messages
 from maps_runs.run_settings import RunSettings
 
-_KEPT_CHUNKS, _KEPT_SUMMARIES = 48, 6
+_KEPT_CHUNKS = 48
 
 
 class SampleFinder:
@@ -29,7 +29,7 @@ class SampleFinder:
         self._read_all = partial(read_samples, bag, settings, calibration)
         self._decoder = Decoder(bag, settings, calibration)
         self._parts = topics.SAMPLE_TYPES | topics.reading_types(settings.rig)
-        self._summary = lru_cache(_KEPT_SUMMARIES)(mcap_summary)
+        self._table = cache(chunk_table)
         self._chunk = lru_cache(_KEPT_CHUNKS)(self._read_chunk)
         self._first_in_file = cache(lambda number: self._first_look(mcap_messages(self._files[number])))
         self._first_in_chunk = cache(lambda path, number: self._first_look(self._chunk(path, number)))
@@ -52,9 +52,9 @@ class SampleFinder:
         if (file := _holder(number, len(self._files), self._first_in_file)) < 0:
             return None
         path = self._files[file]
-        if not (summary := self._summary(path)):
+        if not (table := self._table(path)):
             return None
-        last = _holder(number, len(summary.chunk_indexes), lambda chunk: self._first_in_chunk(path, chunk))
+        last = _holder(number, len(table.starts), lambda chunk: self._first_in_chunk(path, chunk))
         assembler = Assembler(self._rig)
         for message in self._messages_of(number, path, last):
             if message.topic in self._parts and (decoded := self._decoder.decode(message)) is not None:
@@ -79,9 +79,9 @@ class SampleFinder:
         return taken
 
     def _read_chunk(self, path: Path, number: int) -> list[Recorded]:
-        summary = self._summary(path)
-        assert summary
-        return chunk_messages(path, summary, number)
+        table = self._table(path)
+        assert table
+        return chunk_messages(path, table, number)
 
     def _first_look(self, messages: Iterable[Recorded]) -> int | None:
         outcomes = (self._decoder.decode(each) for each in messages if each.topic == topics.OUTCOME)

@@ -34,6 +34,8 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no CDR message begins so
 # A compressed chunk names its compression this far into its record.
 _COMPRESSION, _COMPRESSION_OFFSET = re.compile(rb"\x04\0\0\0zstd|\x03\0\0\0lz4"), 37
 _HEADER = struct.Struct("<BQ")  # of an MCAP record: its opcode and length
+_FOOTER = struct.Struct("<Q12x8s")  # the end of an MCAP file: where its summary starts, and the magic
+_CHUNK_START = struct.Struct("<16xQ")  # in a chunk's index, after its two times
 _ENDS = ((Opcode.DATA_END, 4), (Opcode.FOOTER, 20))  # the headers of what follows the messages
 _DECLARATIONS: dict[int, Callable[[ReadDataStream], McapRecord]] = {
     Opcode.SCHEMA: Schema.read,
@@ -50,6 +52,13 @@ class Recorded(NamedTuple):
     stamp: int
     data: bytes
     declaration: tuple[Schema, Channel] | None = None  # of its topic, in an MCAP file
+
+
+class ChunkTable(NamedTuple):
+    """What is needed to read any one chunk of an MCAP file."""
+
+    starts: list[int]
+    topics: dict[int, tuple[str, str]]  # by channel: the topic and its type
 
 
 def file_number(path: Path) -> int:
@@ -112,14 +121,39 @@ def mcap_messages(path: Path) -> Iterator[Recorded]:
             schemas.setdefault(record.id, record)
 
 
-def chunk_messages(path: Path, summary: Summary, number: int) -> list[Recorded]:
-    """The messages in one chunk of a file that has this summary. A damaged chunk has none."""
+def chunk_table(path: Path) -> ChunkTable | None:
+    """From an MCAP file's summary, or None if that is missing or damaged.
+
+    It is far quicker than `mcap_summary`, which also parses where each chunk indexes each topic.
+    """
+    starts: list[int] = []
+    declared: list[McapRecord] = []
     with path.open("rb") as stream:
-        records = list(_chunks_at(stream, [summary.chunk_indexes[number].chunk_start_offset]))
+        try:
+            stream.seek(-_FOOTER.size, 2)
+            summary_start, magic = _FOOTER.unpack(stream.read())
+            if magic != MCAP0_MAGIC or not stream.seek(summary_start):
+                return None
+            while (header := _HEADER.unpack(stream.read(_HEADER.size))) not in _ENDS:
+                if header[0] == Opcode.CHUNK_INDEX and header[1] <= MAX_RECORD_BYTES:
+                    starts += _CHUNK_START.unpack_from(stream.read(header[1]))
+                else:
+                    declared += _records_in(stream, *header)
+            kinds = {each.id: each.name for each in declared if isinstance(each, Schema)}
+            channels = (each for each in declared if isinstance(each, Channel))
+            return ChunkTable(starts, {each.id: (each.topic, kinds[each.schema_id]) for each in channels})
+        except Exception:  # damage surfaces as any error of the parser
+            return None
+
+
+def chunk_messages(path: Path, table: ChunkTable, number: int) -> list[Recorded]:
+    """The messages in one chunk of a file. A damaged chunk has none."""
+    with path.open("rb") as stream:
+        records = list(_chunks_at(stream, [table.starts[number]]))
     return [
-        Recorded(channel.topic, summary.schemas[channel.schema_id].name, record.log_time, record.data)
+        Recorded(*table.topics[record.channel_id], record.log_time, record.data)
         for record in records
-        if isinstance(record, Message) and (channel := summary.channels.get(record.channel_id))
+        if isinstance(record, Message) and record.channel_id in table.topics
     ]
 
 
