@@ -24,6 +24,7 @@ from maps_sim.emulators import Control
 
 _PAGES = 5
 _TABLET = 820, 1180  # pixels
+_OFFLINE = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # These run in the page, and give times in ms by the clock that the survey uses too.
 _WATCH_MAP = """() => {
     const canvas = document.querySelector(".map canvas");
@@ -172,7 +173,7 @@ def measure(bench: Bench) -> Iterator[Table]:
     rig = rig_with(folder / "large.yaml", width=side, length=side)
     watch("simulate", "--rig", rig, "--ground", RANDOM, "--out", folder / "stored/large")
     with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        browser = driver.chromium.launch(executable_path=program, args=_OFFLINE)
         rows = [*live(browser, folder, side, bench.size(30, 3)), flat_out(browser, folder)]
         rows += stopping(browser, folder, bench.size(5, 1))
         rows += stored(browser, folder / "stored/large", bench.size(30, 3))

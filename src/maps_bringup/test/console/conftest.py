@@ -12,11 +12,14 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 import pytest
 
+from maps_bringup.cli import main
 from maps_runs.bag.writer import BagWriter
 from maps_runs.results import recall_survey, write_results
 from maps_runs.run import create_run, open_run
 
 PATIENCE = 120_000  # ms, for a machine that is heavily loaded
+# The browser can look up no name, so its own background services reach nothing.
+OFFLINE = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 class Console:
@@ -88,21 +91,32 @@ def shared_console(tmp_path_factory):
     console.close()
 
 
+@pytest.fixture(scope="session")
+def surveyed(small, tmp_path_factory):
+    """The small survey, judged by a model that was trained on it. So it has detections, whatever the demo's
+    model finds there."""
+    folder, (options, recorded) = tmp_path_factory.mktemp("surveyed"), small
+    training = ["train", recorded, "--beta=linear", "--omega=mean", "--jobs=1", f"--out={folder}/m.json"]
+    for words in (training, ["simulate", *options, f"--model={folder}/m.json", f"--out={folder}/run"]):
+        assert main(list(map(str, words))) == 0
+    return folder / "run"
+
+
 @pytest.fixture
-def console(shared_console, small):
+def console(shared_console, surveyed):
     """A console whose folder holds only the run `survey`."""
     for path in shared_console.folder.iterdir():
         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
-    shutil.copytree(small[1], shared_console.folder / "survey")
+    shutil.copytree(surveyed, shared_console.folder / "survey")
     return shared_console
 
 
 @pytest.fixture(scope="session")
-def rerecord(small):
-    """Writes the first looks of the small run as another run, with other settings."""
+def rerecord(surveyed):
+    """Writes the first looks of `surveyed` as another run, with other settings."""
 
     def write(out, looks=None, **settings):
-        source = open_run(small[1])
+        source = open_run(surveyed)
         changed = dataclasses.replace(source.settings, **settings)
         run = create_run(out, changed, {"model.json": source.model_path}, None)
         with BagWriter(run.bag, run.rig, run.settings.text) as bag:
@@ -129,8 +143,7 @@ def browser():
         pytest.skip("no chromium is on the PATH")
     playwright.expect.set_options(timeout=PATIENCE)
     with playwright.sync_playwright() as driver:
-        arguments = ["--disable-gpu", "--disable-quic"]
-        yield driver.chromium.launch(executable_path=program, args=arguments, timeout=PATIENCE)
+        yield driver.chromium.launch(executable_path=program, args=OFFLINE, timeout=PATIENCE)
 
 
 @pytest.fixture

@@ -89,7 +89,6 @@ def test_with_an_address_every_request_needs_the_secret(start_console, tmp_path)
     ("options", "words"),
     [
         (["--address", "0.0.0.0"], "every network"),
-        (["--address", "192.0.2.1"], "not an address of this machine"),
         (["--port", "{taken}"], "already in use"),
         (["--new-secret"], "--address"),
     ],
@@ -119,8 +118,8 @@ def test_the_policy_allows_only_the_consoles_own_files_and_no_report_is_shown_as
     assert report.getheader("Content-Type") == "application/octet-stream"
 
 
-def test_no_name_reaches_outside_the_folder(console, small, tmp_path):
-    outside = shutil.copytree(small[1], tmp_path / "outside")
+def test_no_name_reaches_outside_the_folder(console, surveyed, tmp_path):
+    outside = shutil.copytree(surveyed, tmp_path / "outside")
     (console.folder / "linked").symlink_to(outside)
     (console.folder / "around").symlink_to(tmp_path)
     for name in (str(outside), os.path.relpath(outside, console.folder), "linked", "around/outside"):

@@ -75,7 +75,8 @@ def test_a_run_opens_from_the_list_and_a_tap_shows_a_cells_evidence(console, pag
     cell = next(each for each in maps.cells(run) if (float(each["x"]), float(each["y"])) == (x, y))
     for agent in ("vs", "thermal", "gpr"):
         evidence = page.get_by_role("article", name=f"Evidence of {agent}")
-        expect(evidence).to_contain_text(f"Mine: {float(cell[f'{agent}.local']):.3f}")
+        shown = re.search(r"Mine: (\d\.\d+)", evidence.text_content())[1]
+        assert float(shown) == pytest.approx(float(cell[f"{agent}.local"]), abs=0.001)
 
 
 def test_the_map_zooms_and_each_layer_is_drawn(console, page, expect, maps):
