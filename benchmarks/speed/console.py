@@ -1,6 +1,7 @@
 """The console in a real Chromium: its delays, and what its pages cost a survey."""
 
 import contextlib
+import itertools
 import json
 import re
 import shutil
@@ -8,6 +9,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +20,14 @@ from benchmarks.bench import Bench, Skipped
 from benchmarks.page import Row, Table, at_most, within
 from benchmarks.surveying import PAPER, RANDOM
 from benchmarks.watched import rig_with, start, until, watch
+from maps_core.looks import Outcome
+from maps_core.model.file import load_model
+from maps_core.survey import survey_with
 from maps_runs.bag import topics
 from maps_runs.bag.storage import messages
+from maps_runs.bag.writer import BagWriter
+from maps_runs.results import write_results
+from maps_runs.run import create_run, open_run
 from maps_sim.emulators import Control
 
 _PAGES = 5
@@ -145,6 +153,39 @@ def stopping(browser: Browser, folder: Path, trials: int) -> Iterator[Row]:
     yield "The gantry is then at rest, from 0.1 m/s", f"{max(resting):.2f} s after the press"
 
 
+def tiled_run(out: Path, tiles: int) -> Path:
+    """Survey one square metre, and record its looks again on each of `tiles` × `tiles` squares.
+
+    The bag and the results are as large as a whole survey's, and take far less time to make.
+    """
+    rig = rig_with(out.parent.with_name("tile.yaml"), width=0.95, length=0.95)
+    watch("simulate", "--rig", rig, "--ground", RANDOM, "--out", rig.with_suffix(""))
+    tile = open_run(rig.with_suffix(""))
+    samples, plot = list(tile.samples()), replace(tile.rig.plot, width=tiles - 0.05, length=tiles - 0.05)
+    settings = replace(tile.settings, rig=replace(tile.rig, plot=plot))
+    assert tile.model_path
+    run = create_run(out, settings, {"model.json": tile.model_path}, None)
+    whole = survey_with(run.rig, load_model(tile.model_path))
+    with BagWriter(run.bag, run.rig, settings.text) as bag:
+        for number, sample in itertools.product(range(tiles**2), samples):
+            outcome = moved(sample.outcome, number * len(samples), *divmod(number, tiles))
+            bag.write_sample("run", replace(sample, outcome=outcome))
+            whole.add(outcome)
+    write_results(run, whole)
+    return out
+
+
+def moved(outcome: Outcome, later: int, y: float, x: float) -> Outcome:
+    """The same outcome, so many looks `later` and so many metres away."""
+    old = outcome.look
+    look = replace(old, sample=old.sample + later, x=round(old.x + x, 6), y=round(old.y + y, 6))
+    opinions = {
+        name: replace(each, revisions=tuple((sample + later, new) for sample, new in each.revisions))
+        for name, each in outcome.opinions.items()
+    }
+    return replace(outcome, look=look, opinions=opinions)
+
+
 def stored(browser: Browser, run: Path, taps: int) -> Iterator[Row]:
     """Open the run in a console that has not seen it, and tap cells all over its map."""
     cells = json.loads((run / "summary.json").read_text())["cells"]
@@ -169,12 +210,11 @@ def stored(browser: Browser, run: Path, taps: int) -> Iterator[Row]:
 def measure(bench: Bench) -> Iterator[Table]:
     if not (program := shutil.which("chromium")):
         raise Skipped("it needs chromium on the PATH")
-    folder, side = bench.scratch, bench.size(9.95, 0.95)
-    rig = rig_with(folder / "large.yaml", width=side, length=side)
-    watch("simulate", "--rig", rig, "--ground", RANDOM, "--out", folder / "stored/large")
+    folder, metres = bench.scratch, bench.size(10, 2)
+    large = tiled_run(folder / "stored/large", metres)
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program, args=_OFFLINE)
-        rows = [*live(browser, folder, side, bench.size(30, 3)), flat_out(browser, folder)]
+        rows = [*live(browser, folder, metres - 0.05, bench.size(30, 3)), flat_out(browser, folder)]
         rows += stopping(browser, folder, bench.size(5, 1))
-        rows += stored(browser, folder / "stored/large", bench.size(30, 3))
+        rows += stored(browser, large, bench.size(30, 3))
     yield Table(["Five simulated agents; the browser is on the same machine", "Measured", "Target"], rows)

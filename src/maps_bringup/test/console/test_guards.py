@@ -173,7 +173,8 @@ def test_no_code_that_a_run_or_a_request_names_is_run(console, rerecord, tmp_pat
     agents = [
         dataclasses.replace(a, driver=Path(f"{code}:Own")) if a.name == "thermal" else a for a in rig.agents
     ]
-    rerecord(folder, rig=dataclasses.replace(rig, agents=tuple(agents)), plan=str(code), ground=str(code))
+    rig = dataclasses.replace(rig, agents=tuple(agents))
+    rerecord(folder, 100, rig=rig, plan=str(code), ground=str(code))
     code.parent.mkdir(parents=True)
     for path in (code, folder / "sitecustomize.py", folder / "numpy.py"):
         path.write_text(f"open({str(marker)!r}, 'w').close()")

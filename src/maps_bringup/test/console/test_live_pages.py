@@ -12,7 +12,7 @@ from maps_bringup.resources import take_held
 from maps_core.share import shipped
 from maps_sim.emulators import Control
 
-PACE = {"MAPS_SPEED_UP": "8"}
+PACE = {"MAPS_SPEED_UP": "4"}
 CELLS = 31 * 81  # so many that no survey finishes before its test does
 
 
@@ -24,6 +24,11 @@ def state(page):
     return page.get_by_role("region", name="Survey's state").get_by_role("status")
 
 
+def until(maps, page, condition):
+    """Each question to the browser costs CPU, so they are asked slowly."""
+    maps.until(lambda: condition() or page.wait_for_timeout(300))
+
+
 def press(maps, page, name, *states):
     """Press a button until the survey is in one of these states. A press can be refused as late."""
     seen = re.compile("|".join(states))
@@ -32,10 +37,9 @@ def press(maps, page, name, *states):
         if seen.search(state(page).text_content()):
             return True
         button(page, name).evaluate("button => button.click()")  # it does nothing while it is disabled
-        page.wait_for_timeout(100)
         return False
 
-    maps.until(arrived)
+    until(maps, page, arrived)
 
 
 def looked_at(page):
@@ -46,7 +50,7 @@ def looked_at(page):
 
 def fills_in(maps, page):
     before = looked_at(page)
-    maps.until(lambda: looked_at(page) > before + 1)
+    until(maps, page, lambda: looked_at(page) > before + 1)
 
 
 @pytest.fixture
@@ -72,7 +76,7 @@ def test_a_survey_on_the_emulators_is_started_paused_and_stopped_from_the_page(
 
     press(maps, page, "Start", "Homing", "Surveying")
     fills_in(maps, page)
-    expect(page.get_by_text(re.compile(r"of 2,511 cells · about \d+ (s|min|h)"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"about \d+ (s|min|h).* left · \d+ of 2,511 cells"))).to_be_visible()
     for name, reading in {"vs": "img", "thermal": ".value:has-text('°C')", "gpr": "svg"}.items():
         agent = page.get_by_role("article", name=f"Agent {name}")
         expect(agent).to_contain_text(re.compile(r"Working(Mine: \d\.\d{3}|No opinion)"))
@@ -88,7 +92,7 @@ def test_a_survey_on_the_emulators_is_started_paused_and_stopped_from_the_page(
         "thermal",
         "gpr",
     }
-    maps.until(lambda: looked_at(page) == status["searched"])
+    until(maps, page, lambda: looked_at(page) == status["searched"])
     x, y = (abs(round(value, 2)) for value in bench.truth().position)
     expect(page.get_by_text(f"The head is at x {x:.2f} m, y {y:.2f} m.")).to_be_visible()
     thermal, process = page.get_by_role("article", name="Agent thermal"), scan.nodes()["thermal"]
@@ -137,8 +141,10 @@ def test_the_page_says_when_it_has_lost_the_console_or_the_survey_and_recovers(
     is_live()
     assert "secret" not in page.url
 
+    place = button(page, "Stop").bounding_box()
     console.process.send_signal(signal.SIGSTOP)  # as when the network drops: no connection is closed
     is_not_live()
+    assert button(page, "Stop").bounding_box() == place
     console.kill()
     button(page, "Stop").click()
     expect(page.get_by_text(re.compile("Stop is not confirmed.*wired emergency-stop"))).to_be_visible()
@@ -187,8 +193,10 @@ def test_a_survey_serves_its_own_console_and_another_folders_can_join_it(
     page.goto(f"{start_console(tmp_path / 'other').url}#/live")
     button(page, f"Join survey {survey}").click()
     expect(state(page)).to_have_text("Waiting to be started")
-    button(page, "Stop").click()
-    assert scan.end()["looks"] == 0
+    press(maps, page, "Start", "Homing", "Surveying", "Finished")
+    expect(state(page)).to_have_text("Finished")
+    expect(page.get_by_role("application", name="Map.")).to_have_accessible_name(re.compile("which 0 not"))
+    assert scan.end()["looks"] == 14 * 15
 
 
 @pytest.mark.parametrize("name", ["sim", "field"])
@@ -206,13 +214,13 @@ def test_a_launch_file_starts_the_console_only_when_asked(tmp_path, paper, name)
     ]
 
 
-def test_a_first_visit_offers_the_demo_and_shows_it_live(start_console, page, expect, tmp_path):
+def test_a_first_visit_offers_the_demo_and_shows_it_live(maps, start_console, page, expect, tmp_path):
     page.goto(f"{start_console(tmp_path / 'runs').url}#/runs")
     expect(page.get_by_role("link", name="Play a swarm episode")).to_be_visible()
     button(page, "Run the demo").click()
     expect(page.get_by_role("article", name="Agent uv").get_by_role("img")).to_be_visible()
-    expect(state(page)).to_have_text("Finished")
-    expect(page.get_by_role("application", name="Map.")).to_have_accessible_name(re.compile("which 0 not"))
+    expect(page.get_by_role("application", name="Map.")).not_to_have_accessible_name(re.compile("which 322"))
+    press(maps, page, "Stop", "Stopped", "Finished")
     page.get_by_role("link", name="Open the run").click()
-    expect(page.get_by_role("tabpanel")).to_contain_text("of 3 known mines found")
+    expect(page.get_by_role("tabpanel")).to_contain_text("322 cells")
     assert [path.name[:5] for path in (tmp_path / "runs").iterdir()] == ["demo-"]

@@ -159,7 +159,7 @@ def test_an_imported_run_shows_what_stands_out_and_can_be_labelled(console, page
     expect(page.locator(".legend")).to_contain_text("standard deviations")
     assert counts_on(map_of(page)) == [0, 0, summary_of(run)["cells"]]
     button(page, "Show number 1").click()
-    expect(page.get_by_text("Why it is unsurveyed")).to_contain_text("model")
+    expect(page.get_by_text(re.compile("Why it is unsurveyed: .*model"))).to_be_visible()
     expect(page.get_by_role("img", name="Reading of gpr here")).to_be_visible()
     tab(page, "Radar")
     expect(page.get_by_role("img", name="Radargram along x")).to_be_visible()
@@ -303,7 +303,8 @@ def test_a_page_of_another_site_can_neither_write_nor_listen(console, page, tmp_
 def test_every_panel_fits_the_screen_and_has_large_named_controls(console, page, expect, width):
     page.set_viewport_size({"width": width, "height": 850})
     page.goto(f"{console.url}#/run?name=survey")
-    button(page, "Show number 1").click()
+    map_of(page).tap()
+    expect(page.get_by_role("heading", name=re.compile(" at x "))).to_be_in_viewport()
     expect(page.get_by_role("article", name="Evidence of gpr")).to_be_visible()
     poor = """() => [...document.querySelectorAll("button, select, input")].filter((each) => {
         const target = each.type === "checkbox" ? each.closest("label") : each;

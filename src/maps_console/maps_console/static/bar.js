@@ -72,7 +72,7 @@ function newBar(id) {
     const left = contact === "live" && survey.left && `about ${survey.left} left`;
     setText(sign, mark && `${mark} `);
     setText(state, words);
-    setText(detail, [counts, left, nameOf(survey)].filter(Boolean).join(" · "));
+    setText(detail, [left, counts, nameOf(survey)].filter(Boolean).join(" · "));
     element.classList.toggle("lost", contact === "lost");
     stop.disabled = feed.fresh && (contact === "ended" || !survey.running);
     if (contact !== before && (contact === "ended" || contact === "joining")) fill(outcome);

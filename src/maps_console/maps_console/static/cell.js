@@ -16,7 +16,10 @@ export function cellPanel({ run, leaving }) {
   function pick({ row, column }) {
     const asked = { run: run.name, row, column };
     const loading = get("cell", asked);
-    showing(facts, "", async () => cellFacts(await loading));
+    // On a phone the panel lies below the map, where the answer to a tap would be out of sight.
+    showing(facts, "", async () => cellFacts(await loading)).then(() =>
+      facts.scrollIntoView({ block: "nearest" }),
+    );
     showing(evidence, "Reading its evidence…", async (isCurrent) => {
       const cell = await loading.catch(() => null);
       if (!cell || (!cell.looks && cell.basis !== "inferred")) return null;

@@ -1,7 +1,7 @@
 // A map that can be zoomed, moved and tapped, by touch, mouse or keyboard.
 
 import { button, h, placeText, setText, whole } from "./dom.js";
-import { paintMarkers } from "./marks.js";
+import { paintMarkers, paintSelection } from "./marks.js";
 import {
   HAZARD,
   NOT_LOOKED_AT,
@@ -51,7 +51,7 @@ export class MapView {
     new ResizeObserver(() => this.#draw()).observe(this.canvas);
   }
 
-  /** Change the `markers`, or parts of the scene that `paintMap` takes. They are drawn at the next frame. */
+  /** Change the `markers`, the `selected` cell, or what `paintMap` takes. The next frame draws them. */
   show(changes) {
     Object.assign(this.scene, changes);
     this.#onlyMarkers = Object.keys(changes).join() === "markers" && (this.#onlyMarkers || !this.#drawing);
@@ -139,7 +139,9 @@ export class MapView {
     const { states, selected } = this.scene;
     if (!states || !this.canvas.clientWidth) return;
     const frame = this.#measure();
-    paintMarkers(contextOf(this.overlay), frame, this.scene.markers ?? []);
+    const overlay = contextOf(this.overlay);
+    if (selected) paintSelection(overlay, frame, selected);
+    paintMarkers(overlay, frame, this.scene.markers ?? []);
     if (onlyMarkers) return;
     paintMap(contextOf(this.canvas), frame, this.scene);
     this.element.classList.toggle("zoomed", this.view.zoom > 1);

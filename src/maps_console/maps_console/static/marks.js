@@ -16,14 +16,30 @@ const SHAPES = {
   head: ["M-9 0a9 9 0 1 0 18 0a9 9 0 1 0-18 0M-17 0H-4M4 0H17M0-17V-4M0 4V17", "#0a4a94"],
 };
 
+const isInside = (box, x, y) =>
+  x > box.left - 2 && x < box.left + box.width + 2 && y > box.top - 2 && y < box.top + box.height + 2;
+
 /** Each marker has an `x` and `y` in metres, a `shape`, and perhaps a `label`. */
 export function paintMarkers(context, { box, px, py }, all) {
-  const inside = (x, y) =>
-    x > box.left - 2 && x < box.left + box.width + 2 && y > box.top - 2 && y < box.top + box.height + 2;
-  const markers = all.filter(({ x, y }) => inside(px(x), py(y)));
+  const markers = all.filter(({ x, y }) => isInside(box, px(x), py(y)));
   const crowded = markers.length > 60;
   for (const { x, y, shape, label } of markers)
     paintMarker(context, px(x), py(y), shape, crowded ? "" : label, crowded);
+}
+
+/** Four corners around a cell. They are wider than a marker, so that neither hides the other. */
+export function paintSelection(context, { plot, box, px, py, cellWidth, cellHeight }, { row, column }) {
+  const [x, y] = [px(column * plot.step), py(row * plot.step)];
+  const [across, up] = [cellWidth, cellHeight].map((side) => Math.max(side / 2, 17));
+  const path = new Path2D();
+  for (const right of [-1, 1]) {
+    for (const down of [-1, 1]) {
+      path.moveTo(x + right * (across - 10), y + down * up);
+      path.lineTo(x + right * across, y + down * up);
+      path.lineTo(x + right * across, y + down * (up - 10));
+    }
+  }
+  if (isInside(box, x, y)) strokeTwice(context, path, 3, "#fff", "#0a4a94");
 }
 
 export function paintMarker(context, x, y, shape, label = "", small = false) {

@@ -75,7 +75,7 @@ export function paintRamp(canvas) {
 
 /**
  * `frame` has the plot, the `box` to draw in, and `px` and `py`, which turn metres into pixels.
- * `scene` has the `states`, and perhaps a `layer`, the `selected` cell and a radargram's `line`.
+ * `scene` has the `states`, and perhaps a `layer` and a radargram's `line`.
  */
 export function paintMap(context, frame, scene) {
   const { plot, box, px, py } = frame;
@@ -123,13 +123,6 @@ export function paintMap(context, frame, scene) {
   Object.assign(context, { strokeStyle: INK, lineWidth: 1 });
   context.strokeRect(...whole);
   if (scene.line) paintLine(context, frame, scene.line, whole);
-  if (scene.selected) {
-    const [width, height] = [frame.cellWidth, frame.cellHeight].map((side) => Math.max(side, 10));
-    const path = new Path2D();
-    const { row, column } = scene.selected;
-    path.rect(px(column * plot.step) - width / 2, py(row * plot.step) - height / 2, width, height);
-    strokeTwice(context, path, 3, "#fff", "#0a4a94");
-  }
   context.restore();
   paintAxes(context, frame, whole);
 }
