@@ -60,6 +60,9 @@ class RunView:
         return SampleFinder(self.run.bag, self.run.settings, self.run.calibration_path)
 
     def overview(self) -> JsonObject:
+        # The first look that is read loads the message types. Opening has time for that, and a tap has not.
+        with contextlib.suppress(UserError, OSError):
+            self._finder.samples([1])
         states = self.map.states
         return {
             **rig_payload(self.run.rig),
