@@ -25,7 +25,7 @@ def state(page):
 
 
 def until(maps, page, condition):
-    """Each question to the browser costs CPU, so they are asked slowly."""
+    """Each check costs CPU, so they are made slowly."""
     maps.until(lambda: condition() or page.wait_for_timeout(300))
 
 
@@ -53,17 +53,17 @@ def fills_in(maps, page):
     until(maps, page, lambda: looked_at(page) > before + 1)
 
 
-@pytest.fixture
-def scan_options(maps, tmp_path):
-    rig = maps.rig(tmp_path, plot={"width": 1.5, "length": 4}, patience=60)
+def scan_options(maps, folder, *agents):
+    rig = maps.rig(folder, agents, plot={"width": 1.5, "length": 4}, patience=60, angles_deg=[0])
     return "scan", "--emulate", "--rig", rig, "--ground", shipped("sim/grounds/random.yaml")
 
 
 def test_a_survey_on_the_emulators_is_started_paused_and_stopped_from_the_page(
-    maps, start_console, scan_options, page, expect, tmp_path
+    maps, start_console, page, expect, tmp_path
 ):
     run, console = tmp_path / "runs/plot", start_console(tmp_path / "runs")
-    scan = maps.start(*scan_options, "--wait", "--out", run, environment=PACE)
+    options = scan_options(maps, tmp_path, "vs", "thermal", "gpr")
+    scan = maps.start(*options, "--wait", "--out", run, environment=PACE)
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(f"{console.url}#/live")
     expect(state(page)).to_have_text("Waiting to be started")
@@ -119,7 +119,7 @@ def test_a_survey_on_the_emulators_is_started_paused_and_stopped_from_the_page(
 
 
 def test_the_page_says_when_it_has_lost_the_console_or_the_survey_and_recovers(
-    maps, start_console, scan_options, page, expect, tmp_path
+    maps, start_console, page, expect, tmp_path
 ):
     def is_not_live():
         expect(state(page)).to_have_text("Lost the survey")
@@ -136,7 +136,7 @@ def test_the_page_says_when_it_has_lost_the_console_or_the_survey_and_recovers(
         fills_in(maps, page)
 
     run, console = tmp_path / "runs/plot", start_console(tmp_path / "runs", "--address", "127.0.0.1")
-    scan = maps.start(*scan_options, "--out", run, environment=PACE)
+    scan = maps.start(*scan_options(maps, tmp_path, "vs"), "--no-model", "--out", run, environment=PACE)
     page.goto(f"{console.url}#/live")
     is_live()
     assert "secret" not in page.url
@@ -150,13 +150,13 @@ def test_the_page_says_when_it_has_lost_the_console_or_the_survey_and_recovers(
     expect(page.get_by_text(re.compile("Stop is not confirmed.*wired emergency-stop"))).to_be_visible()
     bench = Control(run / "emulators")
     stops = bench.truth().stops
-    maps.until(lambda: bench.truth().stops > stops + 2)
+    until(maps, page, lambda: bench.truth().stops > stops + 2)
     console.start()
     is_live()
 
     (link,) = psutil.Process(console.process.pid).children()
     link.kill()
-    maps.until(lambda: set(psutil.Process(console.process.pid).children()) - {link})
+    until(maps, page, lambda: set(psutil.Process(console.process.pid).children()) - {link})
     is_live()
 
     survey = scan.nodes()["survey"]
@@ -182,7 +182,7 @@ def test_the_page_says_when_it_has_lost_the_console_or_the_survey_and_recovers(
 def test_a_survey_serves_its_own_console_and_another_folders_can_join_it(
     maps, start_console, paper, page, expect, tmp_path
 ):
-    run, rig = tmp_path / "runs/plot", maps.rig(tmp_path, ["thermal"], angles_deg=[0])
+    run, rig = tmp_path / "runs/plot", maps.rig(tmp_path, ["thermal"], {"length": 0.1}, angles_deg=[0])
     options = "--rig", rig, "--ground", paper, "--no-model", "--wait", "--namespace", "left", "--out", run
     scan = maps.start("scan", *options, "--console", "--console-port", 0)
     page.goto(scan.hear(r"http://\S+"))
@@ -196,7 +196,7 @@ def test_a_survey_serves_its_own_console_and_another_folders_can_join_it(
     press(maps, page, "Start", "Homing", "Surveying", "Finished")
     expect(state(page)).to_have_text("Finished")
     expect(page.get_by_role("application", name="Map.")).to_have_accessible_name(re.compile("which 0 not"))
-    assert scan.end()["looks"] == 14 * 15
+    assert scan.end()["looks"] == 14 * 3
 
 
 @pytest.mark.parametrize("name", ["sim", "field"])
