@@ -215,6 +215,6 @@ def measure(bench: Bench) -> Iterator[Table]:
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program, args=_OFFLINE)
         rows = [*live(browser, folder, metres - 0.05, bench.size(30, 3)), flat_out(browser, folder)]
-        rows += stopping(browser, folder, bench.size(5, 1))
+        rows += stopping(browser, folder, bench.size(3, 1))
         rows += stored(browser, large, bench.size(30, 3))
     yield Table(["Five simulated agents; the browser is on the same machine", "Measured", "Target"], rows)
