@@ -1,7 +1,6 @@
 # Long, wet grass hides the soil from the cameras and the thermometer, and its echoes mask the radar's.
 # Lengths are metres, and [least, most] is a range to draw from.
 format: 1
-radar: waves
 soil: loam
 vegetation: [0.8, 0.9]
 grass_height: 0.15

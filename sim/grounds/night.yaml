@@ -2,7 +2,6 @@
 # dry sand, so the radar misses it near the rough surface, where it leaves a cold spot for the thermometer.
 # Lengths are metres, and [least, most] is a range to draw from.
 format: 1
-radar: waves
 soil: sand
 vegetation: [0, 0.1]
 roughness: [0.006, 0.01]

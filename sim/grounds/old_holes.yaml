@@ -2,7 +2,6 @@
 # radar each burrow echoes like a small plastic mine. Only a mine has both a hole and an echo.
 # Lengths are metres, and [least, most] is a range to draw from.
 format: 1
-radar: waves
 soil: loam
 vegetation: [0.3, 0.6]
 lean_deg: [-20, 20]

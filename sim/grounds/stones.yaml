@@ -1,7 +1,6 @@
 # A field of stones. Their echoes and the gravel's mask a plastic mine's, and old mines show nothing on top.
 # Lengths are metres, and [least, most] is a range to draw from.
 format: 1
-radar: waves
 soil: gravel
 vegetation: [0.1, 0.3]
 lean_deg: [-20, 20]

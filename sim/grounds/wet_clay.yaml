@@ -1,7 +1,6 @@
 # Wet clay absorbs radar waves, so the radar finds only shallow mines. Cameras find only freshly buried ones.
 # Lengths are metres, and [least, most] is a range to draw from.
 format: 1
-radar: waves
 soil: clay
 vegetation: [0.3, 0.6]
 lean_deg: [-20, 20]

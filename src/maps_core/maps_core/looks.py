@@ -23,6 +23,7 @@ MINE = 1  # the index of the mine class in Probabilities
 # The values of `Opinion.caveat`. Bags store these exact words, so they must not change.
 UNKNOWN_SOIL = "the soil is unlike any that the model was trained on; train on plots of this soil"
 UNCALIBRATED = "the sensor is not calibrated; run 'maps calibrate', then survey again"
+NARROW_PLOT = "the plot is too narrow to focus as in training; widen it, or train on plots as narrow"
 FEW_NEIGHBOURS = "too few radar looks around it to focus; finish the survey, with a fixed vertical aim"
 WARMING_UP = "too few looks to tell plain ground from a mine; finish the survey, or use a larger plot"
 

@@ -29,7 +29,7 @@ DEFAULT_RIG = "config/rigs/maps.yaml"
 DEMO_MODEL = "sim/models/demo.json"
 PAPER_GROUND = "sim/grounds/paper.yaml"
 _MAX_GANTRY = 50  # m along either side
-_FORMAT_1_DEMO = "15c02340d874"  # the digest by which a released bag names the demo's model
+_EARLIER_DEMOS = "15c02340d874", "cd3d37de865e"  # the digests by which released bags name the demo's model
 
 
 @dataclass(frozen=True)
@@ -182,7 +182,7 @@ def _own_model(source: Run) -> Path | None:
         except UserError as error:
             raise UserError(f"{error}, or name a model with --model") from None
         return source.model_path
-    if source.settings.model == _FORMAT_1_DEMO:
+    if source.settings.model in _EARLIER_DEMOS:
         notify(source.folder, "it was judged by an earlier demo model; today's takes its place")
         return shipped(DEMO_MODEL)
     if load_model(model := shipped(DEMO_MODEL)).digest != source.settings.model:

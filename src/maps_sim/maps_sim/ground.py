@@ -1,5 +1,7 @@
 """Loads a ground: a simulated terrain or a picture, which supplies readings in place of real sensors."""
 
+import dataclasses
+import json
 import math
 from pathlib import Path
 from typing import Any, Protocol
@@ -52,7 +54,7 @@ def load_ground(path: Path, rig: Rig, seed: int, weather: str | None = None) -> 
         if weather is not None:
             raise UserError(f"{path}: a picture has no weather to choose; leave out '{weather}'")
         return PictureGround(path, rig)
-    terrain = settings.load(Terrain, path)
+    terrain = _with_recorded_radar(settings.load(Terrain, path), path)
     try:
         return SimulatedGround(terrain, rig.plot, seed, weather)
     except UserError as error:
@@ -96,6 +98,20 @@ class SimulatedGround:
             return WaveSimulator(self.scene, agent)
         physics = registry.find("maps_sim.sensors", agent.kind.name)
         return (physics.Simulator if physics else CustomSimulator)(self.scene, agent)
+
+
+def _with_recorded_radar(terrain: Terrain, path: Path) -> Terrain:
+    """A run's own copy of a terrain keeps the radar's physics that the run began with, so it can resume.
+
+    Runs from before there was a choice name none, and used `rays`.
+    """
+    record = path.with_name("ground_resolved.json")
+    if path.stem != "ground" or not record.exists():
+        return terrain
+    try:
+        return dataclasses.replace(terrain, radar=json.loads(record.read_bytes()).get("radar", "rays"))
+    except (ValueError, AttributeError):
+        raise UserError(f"{record}: damaged, so it names no radar; restore or remove it") from None
 
 
 def _weather(terrain: Terrain, name: str | None, seed: int) -> Weather:

@@ -116,7 +116,7 @@ class Terrain:
     clutter: tuple[ClutterEntry, ...] = setting(())
     weathers: dict[str, WeatherSettings] | None = setting(None)  # None is one dry morning
     default_weather: str = setting("first", choices=("first", "drawn"))
-    radar: str = setting("rays", choices=("rays", "waves"))  # which physics simulates a radar
+    radar: str = setting("waves", choices=("waves", "rays"))  # which physics simulates a radar
     format: int = setting(1, low=1, high=1)
 
     def __post_init__(self) -> None:

@@ -44,6 +44,8 @@ def register(commands: Commands) -> None:
     add_options(train, "group", "without", "optimiser", "seed", **_TRAINING)
     words = "learn from contrasts with the surrounding ground (the default), raw values, or all features"
     train.add_argument("--features", choices=("contrasts", "raw", "all"), help=words)
+    words = "do not try a convolutional network on the cameras' pixels, which saves time and memory"
+    train.add_argument("--no-pictures", action="store_true", help=words)
     rules = add_command(commands, "rules", _rules, "print a model's fuzzy rules")
     words = "a model that was trained with --omega fuzzy or --alpha fuzzy"
     rules.add_argument("model", type=Path, metavar="FILE", help=words)

@@ -3,7 +3,8 @@
 There are two sets. The DENSE ones focus every cell around the look, as a raster gives them. The SPARSE ones
 focus only the cells of an adaptive scan's coarse pass. A survey computes the set that suits its plan, and
 training takes both from a raster. The first feature of a set is its coverage: the share of the cells that it
-needs which had a trace. Until a look is focused, the whole set is 0.
+needs which had a trace. The second is their spread (see `Aperture.spread`). Until a look is focused, the
+whole set is 0.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -15,16 +16,20 @@ import numpy as np
 
 from maps_core.aliases import Floats
 from maps_core.features import ANGLE
+from maps_core.focusing import cross
 from maps_core.focusing.aperture import MEMORY, Aperture, Backlog, Cell, PlainGround
 from maps_core.focusing.echoes import FOCUS_NAMES, SECTION_NAMES, describe_section, section_picture
 from maps_core.focusing.profiles import Profile
 from maps_core.looks import Look, Reading, angle_bin
+from maps_core.patches import CROSS_COLUMNS, CROSSES, Patch
 from maps_core.rig import Rig
 from maps_core.sensors import AgentSettings
 from maps_core.sensors.radar import RadarKind
 
-DENSE = ("focus_coverage", *(f"focus_{name}" for name in FOCUS_NAMES), *SECTION_NAMES)
-SPARSE = ("sparse_coverage", *(f"sparse_{name}" for name in FOCUS_NAMES))
+_NAMES = ("coverage", "spread", *FOCUS_NAMES)
+_DENSE_CROSS, _SPARSE_CROSS = (Patch(kind, cross.ROWS, len(CROSS_COLUMNS)) for kind in CROSSES)
+DENSE = (*(f"focus_{name}" for name in _NAMES), *_DENSE_CROSS.names, *SECTION_NAMES)
+SPARSE = (*(f"sparse_{name}" for name in _NAMES), *_SPARSE_CROSS.names)
 
 _UNFOCUSED = dict.fromkeys(DENSE + SPARSE, 0.0)
 _FEWEST = 4  # traces that are worth focusing
@@ -186,7 +191,14 @@ class Focuser:
         if len(profiles) < min(_FEWEST, len(needed)):
             return {}
         section = self._aperture.section(profiles, ground)
-        values = [len(profiles) / len(needed), *describe_section(section).tolist()]
+        near = filter(self._by_cell.__contains__, self._aperture.surroundings(trace.cell))
+        plain = [self._by_cell[cell].profile for cell in near if not sparse or cell in self._coarse]
+        values = [
+            len(profiles) / len(needed),
+            self._aperture.spread(profiles),
+            *describe_section(section).tolist(),
+            *self._aperture.cross(profiles, plain or [trace.profile], section.index).ravel().tolist(),
+        ]
         if sparse:
             return dict(zip(SPARSE, values, strict=True))
         return dict(zip(DENSE, values + section_picture(section).tolist(), strict=True))

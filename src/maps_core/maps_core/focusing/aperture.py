@@ -2,13 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
+from maps_core.aliases import Floats
 from maps_core.focusing.backprojection import REACH, SPACING, Layout, Section, focus
+from maps_core.focusing.cross import focus_cross
 from maps_core.focusing.profiles import Complexes, Profile
 from maps_core.plot import Plot
 
@@ -16,6 +18,7 @@ Cell: TypeAlias = tuple[int, int]  # row and column
 
 MEMORY = 8192  # the latest looks that can still be focused, or help to focus others
 _BACKGROUND = 64  # profiles, whose median is taken to be plain ground
+_CROSS_BACKGROUND = 96
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Aperture:
         self.shape = len(plot.ys), len(plot.xs)
         radius = REACH * scale / plot.step + 1e-9
         stride = max(math.floor(SPACING * scale / plot.step + 1e-9), 1)
+        self._stride = stride
         self.background_looks = _BACKGROUND * stride  # how many of the latest `plain_ground` needs
         self.columns = math.floor(radius / stride) * stride  # how far it reaches each way, in cells
         # If the rows are so long that MEMORY cannot span the aperture, it takes in fewer of them.
@@ -45,6 +49,7 @@ class Aperture:
             if math.hypot(row, column) <= radius
         ]
         places = tuple((column * plot.step, row * plot.step) for row, column in self._offsets)
+        self._places = np.array(places)
         self._layout = Layout(places, 2 if self.rows else 1, scale)
 
     def around(self, cell: Cell) -> dict[Cell, int]:
@@ -55,6 +60,25 @@ class Aperture:
             for number, (down, across) in enumerate(self._offsets)
             if 0 <= row + down < rows and 0 <= column + across < columns
         }
+
+    def surroundings(self, cell: Cell) -> Iterator[Cell]:
+        """The cells within twice the aperture's radius, as far as a scan in rows has read them by its end."""
+        (row, column), (rows, columns), stride = cell, self.shape, self._stride
+        return itertools.product(
+            (r for r in range(row - 2 * self.rows, row + max(self.rows, 1), stride) if 0 <= r < rows),
+            (
+                c
+                for c in range(column - 2 * self.columns, column + 2 * self.columns + 1, stride)
+                if 0 <= c < columns
+            ),
+        )
+
+    def spread(self, numbers: Iterable[int]) -> float:
+        """The standard deviation of these cells' places along the axis where it is less, as a share of REACH.
+
+        It is 0.5 for a whole disc, about half that in a plot's corner, and 0 on a line.
+        """
+        return float(self._places[list(numbers)].std(axis=0).min() / (REACH * self._layout.scale))
 
     def plain_ground(self, newest_first: Iterable[Profile]) -> PlainGround:
         """The background. On a fine step it spans as much ground as on a usual one."""
@@ -72,6 +96,13 @@ class Aperture:
         echoes = (np.array([each.echo for each in profiles.values()]) - ground.echo) * gains
         nearest = np.argmin([math.hypot(*self._offsets[number]) for number in profiles])
         return focus(self._layout, echoes, flights, np.fromiter(profiles, np.intp), int(nearest))
+
+    def cross(self, profiles: Mapping[int, Profile], surroundings: Sequence[Profile], index: float) -> Floats:
+        """Focus the same profiles into a cross. Those of the `surroundings` give the background."""
+        plain = surroundings[:: math.ceil(len(surroundings) / _CROSS_BACKGROUND)]
+        return focus_cross(
+            self._layout, list(profiles.values()), np.fromiter(profiles, np.intp), plain, index
+        )
 
 
 class Backlog:

@@ -65,6 +65,29 @@ def moveout(distances: Floats, height: float, depth: float, index: float) -> Flo
     return 2 * (np.interp(distances, aside, longer) + np.maximum(distances - aside[-1], 0)) / LIGHT
 
 
+def height_of(flight: float, scale: float) -> float:
+    """The antennas' rough height in metres, from the seconds between the direct pulse and the surface."""
+    unit = _HEIGHT_STEP * scale
+    return unit * round(flight * LIGHT / 2 / unit)
+
+
+def hyperbolas(
+    layout: Layout, points: Complexes, delays: Floats, height: float, index: float, taper: float
+) -> tuple[Floats, Floats]:
+    """By (point, trace, delay): how many samples later the trace hears that point, and the trace's weight.
+
+    `points` are x + iy in metres, and `delays` are samples below the surface. The weights would reach 0 at
+    `taper` times the aperture's radius.
+    """
+    distances = np.abs(np.array([complex(*place) for place in layout.places]) - points[:, None])
+    interval = interval_of(layout.scale)
+    depths = delays * interval * LIGHT / 2 / index
+    late = np.stack([moveout(distances, height, depth, index) for depth in depths], axis=-1) / interval
+    below = height + depths + _ANTENNA * layout.scale
+    window = np.cos(np.pi / 2 * np.minimum(distances / (taper * REACH * layout.scale), 1))[..., None]
+    return late, window * (below / np.hypot(below, distances[..., None]))
+
+
 def focus(layout: Layout, echoes: Complexes, flights: Floats, present: Integers, own: int) -> Section:
     """Focus an aperture whose traces are at the places that `present` numbers.
 
@@ -72,8 +95,7 @@ def focus(layout: Layout, echoes: Complexes, flights: Floats, present: Integers,
     at the row `own` is the reference, from whose surface the depths are counted. Of the
     geometries that are tried, the one with the strongest focus under the middle is kept.
     """
-    unit = _HEIGHT_STEP * layout.scale
-    height = unit * round(float(np.median(flights)) * LIGHT / 2 / unit)
+    height = height_of(float(np.median(flights)), layout.scale)
     level = (echoes / FAINT).astype(np.complex64)
     if height:
         # Profiles are aligned on the surface, which suits antennas that bob over level ground. For level
@@ -109,13 +131,7 @@ def _tables(layout: Layout, height: float, index: float) -> tuple[NDArray[np.uin
     """By (point of the section, trace, depth): which sample of the trace to add, and its weight."""
     columns = np.arange(-SIDE, SIDE + 1) * SPACING * layout.scale
     points = np.concatenate([columns, 1j * columns][: layout.axes])
-    distances = np.abs(np.array([complex(*place) for place in layout.places]) - points[:, None])
-    interval = interval_of(layout.scale)
-    depths = np.arange(DEPTHS) * interval * LIGHT / 2 / index
-    late = np.stack([moveout(distances, height, depth, index) for depth in depths], axis=-1) / interval
+    late, weights = hyperbolas(layout, points, np.arange(DEPTHS, dtype=float), height, index, _TAPER)
     samples = np.rint(LEAD + np.arange(DEPTHS) + late).astype(np.intp)
-    below = height + depths + _ANTENNA * layout.scale
-    taper = np.cos(np.pi / 2 * np.minimum(distances / (_TAPER * REACH * layout.scale), 1))[..., None]
-    obliquity = below / np.hypot(below, distances[..., None])
-    weights = taper * obliquity * (samples < SAMPLES) + 1e-6
+    weights = weights * (samples < SAMPLES) + 1e-6
     return np.minimum(samples, SAMPLES - 1).astype(np.uint8), weights.astype(np.float32)

@@ -2,6 +2,8 @@
 
 A profile is the analytic (complex) trace from the ground's surface down, divided by the surface's echo. If
 the antennas lie on the ground, the direct pulse between them takes the place of that echo.
+
+A profile also holds the trace in the antennas' own frame: timed from the direct pulse, and divided by it.
 """
 
 import math
@@ -23,6 +25,7 @@ LIGHT = 299_792_458.0  # m/s
 LEAD = 8  # samples of a profile that lie before the surface
 DEPTHS = 96  # samples below the surface that are searched
 SAMPLES = 136  # in a profile; the rest holds the tails of deep hyperbolas
+LEVEL_LEAD, LEVEL_SAMPLES = 24, 160  # likewise for the trace in the antennas' frame
 FAINT = 0.02  # of the surface's echo: about the soil's own clutter, and the unit of every echo's size
 
 _CENTRE, _INTERVAL = 1.6e9, 0.05e-9  # Hz and s: the centre of the band and the sampling, at a scale of 1
@@ -43,6 +46,8 @@ class Profile:
     echo: Complexes  # SAMPLES values, of which the one at LEAD is 1
     flight: float  # s from the direct pulse to the surface's echo; 0 for antennas on the ground
     bounce: float  # the size of the surface's echo, over that of the direct pulse
+    level: Complexes  # LEVEL_SAMPLES values in the antennas' frame, at the finest resolution
+    first: int  # samples from the direct pulse to the first of those
 
 
 def scale_of(low: float, high: float) -> float:
@@ -51,6 +56,11 @@ def scale_of(low: float, high: float) -> float:
     It is a power of two, so that radars with similar bands give profiles on the same grid of delays.
     """
     return float(2.0 ** round(math.log2(2 * _CENTRE / (low + high))))
+
+
+def centre_of(scale: float) -> float:
+    """The nominal centre of the band, in Hz."""
+    return _CENTRE / scale
 
 
 def interval_of(scale: float) -> float:
@@ -67,10 +77,12 @@ class Profiler:
         hertz: Floats,
         band: tuple[float, float],
         height: float | None = None,
+        sharpening: Floats | float = 1.0,
     ) -> None:
         """`spectrum_of` gives a trace's spectrum at the evenly spaced `hertz`. `band` is the nominal one.
 
         `height` is the antennas' height in metres: 0 on the ground, or None to take it from the traces.
+        `sharpening` multiplies the spectrum for `Profile.level`, to undo a window that widens the pulse.
         """
         self.scale = scale_of(*band)
         self._spectrum_of, self._hertz, self._height = spectrum_of, hertz, height
@@ -80,6 +92,10 @@ class Profiler:
         self._pulse = max(round(pulse / self._step), 1)  # samples
         delays = (np.arange(SAMPLES) - LEAD) * interval_of(self.scale)
         self._transform = np.exp(2j * np.pi * np.outer(delays, hertz))
+        delays = np.arange(LEVEL_SAMPLES) * interval_of(self.scale)
+        self._level_transform = (sharpening * np.exp(2j * np.pi * np.outer(delays, hertz))).astype(
+            np.complex64
+        )
         self._flights: deque[int] = deque(maxlen=_MEMORY - 1)
         self._traces = self._heard = 0  # in the run so far, and those of them that held a surface's echo
 
@@ -94,11 +110,23 @@ class Profiler:
         shifted = spectrum * np.exp(2j * np.pi * end * self._step * self._hertz)
         # Not `@`: OpenBLAS spreads this product over threads, which takes 100 times as long on a busy board.
         echo = np.einsum("df,f", self._transform, shifted)
+        flight = (end - start) * self._step
+        first = round(flight / interval_of(self.scale)) - LEVEL_LEAD
         return Profile(
             (echo / (echo[LEAD] or 1)).astype(np.complex64),
-            (end - start) * self._step,
+            flight,
             float((envelope[surface] + 1e-30) / (envelope[1] + 1e-30)),
+            self._level(spectrum, start * self._step, first),
+            first,
         )
+
+    def _level(self, spectrum: Complexes, direct: float, first: int) -> Complexes:
+        """The trace from `first` samples after the direct pulse, which comes at `direct` seconds."""
+        timed = spectrum * np.exp(2j * np.pi * direct * self._hertz)
+        shifted = (
+            timed * np.exp(2j * np.pi * first * interval_of(self.scale) * self._hertz) / (timed.sum() or 1)
+        )
+        return np.einsum("df,f", self._level_transform, shifted.astype(np.complex64))
 
     def _flight(self, envelope: Floats, learn: bool) -> int:
         """Samples from the direct pulse, with which `envelope` begins, to the surface; 0 on the ground.

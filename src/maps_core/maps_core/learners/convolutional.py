@@ -1,8 +1,9 @@
 """An ensemble of small convolutional networks, which classify a patch (see `maps_core.patches`).
 
-Each layer is a 4 × 4 convolution with a stride of 2, then a ReLU. A linear layer gives the log-odds, which
-are averaged over the networks. For a section, each channel's maximum over depth is taken before the linear
-layer, so that an echo counts the same at any depth.
+Each layer is a convolution, then a ReLU. A kernel with an even side has a stride of 2 along it, and so halves
+the signal. A linear layer gives the log-odds, which are averaged over the networks. For a radar's patch, each
+channel's maximum over depth is taken before the linear layer, so that an echo is found at any depth. The
+columns of a cross are its channels, and are convolved along the depth alone.
 """
 
 import math
@@ -16,11 +17,10 @@ from numpy.typing import NDArray
 from maps_core.aliases import Floats, JsonObject
 from maps_core.io.json_reader import LARGEST, JsonReader
 from maps_core.io.json_values import rounded
-from maps_core.patches import SECTION, Patch
+from maps_core.patches import CROSS_COLUMNS, CROSSES, PICTURE, Patch
 
 FORM = "convolutional"
-KERNEL, STRIDE = 4, 2
-PADDING = (1, 2)  # zeros before and after each row and column, so that a layer halves a side, rounding up
+MAX_KERNEL = 9
 MAX_NETWORKS = 8
 MAX_LAYERS = 6  # with the linear one
 MAX_CHANNELS = 64
@@ -28,7 +28,7 @@ MAX_SIDE = 256
 _MAX_WEIGHT = 1e6  # so that no sum overflows, whatever the patch
 _BATCH = 64  # patches at once, to bound memory
 
-# Each layer's weights and bias. The weights are (KERNEL, KERNEL, channels in, channels out), and those of
+# Each layer's weights and bias. The weights are (rows, columns, channels in, channels out), and those of
 # the last layer are (inputs, classes).
 Layers: TypeAlias = tuple[tuple[Floats, Floats], ...]
 
@@ -40,12 +40,15 @@ class Convolutional:
     patch: Patch
     low: float  # the least pixel in training; a patch is clipped to this range
     high: float
-    scale: float  # the standard deviation of a pixel about its patch's mean, in training
+    # The standard deviation of a pixel about its patch's mean, in training. A cross has a unit for each row.
+    scale: float | tuple[float, ...]
     networks: tuple[Layers, ...]
 
     def standardise(self, pixels: NDArray[np.floating[Any]]) -> Floats:
-        """Map patches to the input of the networks, (patches, rows, columns, 1)."""
+        """Map patches to the input of the networks, (patches, rows, columns, channels)."""
         images = pixels.clip(self.low, self.high).reshape(-1, self.patch.rows, self.patch.columns, 1)
+        if self.patch.kind in CROSSES:
+            return _cross_channels(images[..., 0] / np.array(self.scale, images.dtype)[:, None])
         return (images - images.mean(axis=(1, 2), keepdims=True)) / self.scale
 
     def scores(self, features: Floats) -> Floats:
@@ -60,7 +63,7 @@ class Convolutional:
     def _forward(self, layers: Layers, signal: Floats) -> Floats:
         for weights, bias in layers[:-1]:
             signal = np.maximum(_convolve(signal, weights) + bias, 0)
-        if self.patch.kind == SECTION:
+        if self.patch.kind != PICTURE:
             signal = signal.max(axis=1)
         weights, bias = layers[-1]
         return signal.reshape(len(signal), -1) @ weights + bias
@@ -75,24 +78,58 @@ class Convolutional:
             "patch": self.patch.kind,
             "shape": [self.patch.rows, self.patch.columns],
             "range": [self.low, self.high],
-            "scale": self.scale,
+            "scale": list(self.scale) if isinstance(self.scale, tuple) else self.scale,
             "networks": networks,
         }
 
 
+def _cross_channels(crosses: Floats) -> Floats:
+    """At each depth: the columns' echoes, their shares of a whole aperture, and two measures of the depth."""
+    count, depths, columns = crosses[:, 1:].shape
+    shares = np.log(np.maximum(crosses[:, :1], 1e-3))
+    shares[..., 1:] = 4 * (shares[..., 1:] - shares[..., :1])  # they differ little from the middle column's
+    depth = np.arange(depths) / depths
+    channels = np.empty((count, depths, 1, 2 * columns + 2), crosses.dtype)
+    channels[:, :, 0, :columns] = np.arcsinh(crosses[:, 1:])
+    channels[:, :, 0, columns:-2] = shares
+    channels[:, :, 0, -2:] = np.column_stack([2 * depth - 1, 2 * np.exp(-6 * depth)])
+    return channels
+
+
+def input_shape(patch: Patch) -> tuple[int, int, int]:
+    """The rows, columns and channels of a standardised patch."""
+    if patch.kind in CROSSES:
+        return patch.rows - 1, 1, 2 * patch.columns + 2
+    return patch.rows, patch.columns, 1
+
+
+def stride_of(side: int) -> int:
+    """The stride along a kernel's side of this length."""
+    return 2 - side % 2
+
+
+def padding_of(side: int) -> tuple[int, int]:
+    """The zeros before and after a signal, so that its length is divided by the stride, rounding up."""
+    return (side - 1) // 2, side // 2
+
+
 def _convolve(signal: Floats, weights: Floats) -> Floats:
     """One layer's convolution of (patches, rows, columns, channels), as a single matrix product."""
-    count, rows, columns, channels = signal.shape
-    padded = np.zeros((count, rows + sum(PADDING), columns + sum(PADDING), channels))
-    padded[:, PADDING[0] : -PADDING[1], PADDING[0] : -PADDING[1]] = signal
-    windows = sliding_window_view(padded, (KERNEL, KERNEL, channels), axis=(1, 2, 3))
-    return np.tensordot(windows[:, ::STRIDE, ::STRIDE, 0], weights, axes=3)
+    (count, rows, columns, channels), (high, wide) = signal.shape, weights.shape[:2]
+    padded = np.zeros((count, rows + high - 1, columns + wide - 1, channels))
+    top, left = padding_of(high)[0], padding_of(wide)[0]
+    padded[:, top : top + rows, left : left + columns] = signal
+    windows = sliding_window_view(padded, (high, wide, channels), axis=(1, 2, 3))
+    return np.tensordot(windows[:, :: stride_of(high), :: stride_of(wide), 0], weights, axes=3)
 
 
-def linear_inputs(patch: Patch, convolutions: int, channels: int) -> int:
-    """How many numbers reach the linear layer, after that many convolutions."""
-    rows, columns = (math.ceil(side / STRIDE**convolutions) for side in (patch.rows, patch.columns))
-    return (1 if patch.kind == SECTION else rows) * columns * channels
+def linear_inputs(patch: Patch, convolutions: Layers) -> int:
+    """How many numbers reach the linear layer, after these layers."""
+    rows, columns, channels = input_shape(patch)
+    for weights, _ in convolutions:
+        high, wide, _, channels = weights.shape
+        rows, columns = math.ceil(rows / stride_of(high)), math.ceil(columns / stride_of(wide))
+    return (rows if patch.kind == PICTURE else 1) * columns * channels
 
 
 def restore(reader: JsonReader, features: int, classes: int) -> Convolutional:
@@ -109,7 +146,12 @@ def restore_for(reader: JsonReader, offered: Patch | None, classes: int) -> Conv
     if low > high:
         raise reader.error("range", "must give the least value first")
     networks = (_restore_layers(part, patch, classes) for part in reader.parts("networks", MAX_NETWORKS))
-    return Convolutional(patch, low, high, reader.number("scale", low=1 / LARGEST), tuple(networks))
+    if patch.kind not in CROSSES:
+        return Convolutional(patch, low, high, reader.number("scale", low=1 / LARGEST), tuple(networks))
+    if patch.columns != len(CROSS_COLUMNS) or patch.rows < 2:
+        raise reader.error("shape", f"a cross has {len(CROSS_COLUMNS)} columns, and at least 2 rows")
+    scales = reader.array("scale", patch.rows, low=1 / LARGEST)
+    return Convolutional(patch, low, high, tuple(scales.tolist()), tuple(networks))
 
 
 def _restore_layers(reader: JsonReader, patch: Patch, classes: int) -> Layers:
@@ -117,11 +159,13 @@ def _restore_layers(reader: JsonReader, patch: Patch, classes: int) -> Layers:
         return part.array(key, *shape, low=-_MAX_WEIGHT, high=_MAX_WEIGHT)
 
     *convolutions, last = reader.parts("layers", MAX_LAYERS)
-    layers, channels = [], 1
+    layers, channels = [], input_shape(patch)[2]
     for part in convolutions:
-        weights = array(part, "weights", KERNEL, KERNEL, channels, None)
+        weights = array(part, "weights", None, None, channels, None)
+        if max(weights.shape[:2]) > MAX_KERNEL:
+            raise part.error("weights", f"a kernel's side is past the limit of {MAX_KERNEL}")
         if (channels := weights.shape[-1]) > MAX_CHANNELS:
             raise part.error("weights", f"more than the limit of {MAX_CHANNELS} channels")
         layers.append((weights, array(part, "bias", channels)))
-    inputs = linear_inputs(patch, len(convolutions), channels)
+    inputs = linear_inputs(patch, tuple(layers))
     return (*layers, (array(last, "weights", inputs, classes), array(last, "bias", classes)))

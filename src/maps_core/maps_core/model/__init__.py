@@ -14,7 +14,7 @@ from maps_core.aliases import JsonObject
 from maps_core.features.warmup import WARMUP_COUNTS
 from maps_core.fusion import Rule
 from maps_core.io.json_values import short_digest
-from maps_core.looks import UNKNOWN_SOIL, Opinion, Probabilities
+from maps_core.looks import NARROW_PLOT, UNKNOWN_SOIL, Opinion, Probabilities
 from maps_core.model.aiming import Policy
 from maps_core.model.classifier import INVALID, AgentClassifier
 from maps_core.model.envelope import Validation
@@ -51,7 +51,7 @@ class Model:
 
     @property
     def uses_patches(self) -> bool:
-        """Whether any agent's features include the pixels of a patch (see `maps_core.patches`)."""
+        """Whether any agent's features include the pixels of one patch, as a camera's may."""
         return any(part.patch for part in self.classifiers.values())
 
     def classify(self, agent: str, features: Mapping[str, float]) -> Opinion:
@@ -70,7 +70,7 @@ class Model:
         probabilities = tuple(part.probabilities(row[None])[0].tolist())
         # A model with no validation clears nothing, so a slightly unusual reading need not be reported.
         reason = part.range.unusual_reason(row, part.features, part.inputs) if self.validation else ""
-        caveat = UNKNOWN_SOIL if unknown_soil else ""
+        caveat = UNKNOWN_SOIL if unknown_soil else NARROW_PLOT if part.is_too_narrow(row) else ""
         return Opinion(agent, probabilities, reason, caveat=caveat, anomalous=bool(reason))
 
     def fuse(self, opinions: Mapping[str, Probabilities]) -> Probabilities:

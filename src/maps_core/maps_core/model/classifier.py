@@ -9,6 +9,7 @@ import numpy as np
 
 from maps_core import learners
 from maps_core.aliases import Floats, Integers, JsonObject
+from maps_core.features.focusing import DENSE, SPARSE
 from maps_core.io.json_reader import LARGEST, JsonReader
 from maps_core.io.json_values import rounded
 from maps_core.learners import Learner, convolutional, softmax
@@ -20,6 +21,7 @@ from maps_core.patches import Patch, feature_indices, find_patch
 MAX_FEATURES = 2000
 MAX_LEARNERS = 8
 _MAX_FOCUSED = 2
+_NARROW = 0.6  # of the least spread in training
 INVALID = "the reading is invalid"
 
 
@@ -60,6 +62,15 @@ class AgentClassifier:
             takes_patch = isinstance(learner, convolutional.Convolutional)
             scores = scores + weight * learner.scores(features[:, self._pixels] if takes_patch else inputs)
         return scores
+
+    def is_too_narrow(self, row: Floats) -> bool:
+        """Whether the look was focused across a narrower strip than any in training, such as a line."""
+        for classifier, columns in zip(self.focused, self._focused_columns, strict=True):
+            if row[columns[0]] > 0:
+                # A model from before the spread was measured has another feature in its place.
+                has_spread = classifier.features[1:2] in ((DENSE[1],), (SPARSE[1],))
+                return has_spread and bool(row[columns[1]] < _NARROW * classifier.range.low[1])
+        return False
 
     @cached_property
     def _focused_columns(self) -> list[Integers]:

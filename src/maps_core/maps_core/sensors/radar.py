@@ -17,6 +17,7 @@ from maps_core.errors import UserError
 from maps_core.focusing.profiles import Profiler
 from maps_core.looks import Look, Reading
 from maps_core.radar import (
+    Sweep,
     a_scan,
     argmax_near,
     cable_shift,
@@ -75,7 +76,9 @@ class Kind(RadarKind):
     def profiler(self) -> Profiler:
         sweep = self.agent.sweep
         spectrum = partial(spectrum_of, sweep=sweep, wrapped=True)
-        return Profiler(spectrum, frequencies(sweep), (sweep.start, sweep.stop))
+        return Profiler(
+            spectrum, frequencies(sweep), (sweep.start, sweep.stop), sharpening=_sharpening(sweep)
+        )
 
     def features(self) -> Features:
         return RadarFeatures(self.agent)
@@ -168,9 +171,7 @@ class RadarFeatures:
         self._depths = np.arange(_CELLS * _PER_CELL) / _PER_CELL
         self._inverse_dft = np.exp(2j * np.pi * np.outer(self._depths * self._cell, self._frequencies))
         self._to_baseband = np.exp(-1j * np.pi * (sweep.start + sweep.stop) * self._depths * self._cell)
-        # The spectrum of a perfect reflector, which is the Hann window.
-        window = spectrum_of(a_scan(np.ones(sweep.points, np.complex128), sweep).astype(np.float64), sweep)
-        self._sharpen = np.abs(window / np.abs(window).max()) ** (_TAPER - 1)
+        window, self._sharpen = _window(sweep), _sharpening(sweep)
         ideal, sharp = (self._subsurface(each, 0.0)[0] for each in (window, window * self._sharpen))
         self._norms, self._sharp_norms = (
             np.sqrt(1 + _BOTTOM_RATIO**2 - 2 * _BOTTOM_RATIO * pulse.real[_THICKNESSES])
@@ -311,6 +312,17 @@ class RadarFeatures:
         echo = np.einsum("df,f", self._inverse_dft, shifted)
         bounce = abs(echo[0]) + 1e-30
         return echo * (echo[0].conjugate() / bounce**2), bounce
+
+
+def _window(sweep: Sweep) -> Reading:
+    """The spectrum of a perfect reflector, which is the Hann window."""
+    return spectrum_of(a_scan(np.ones(sweep.points, np.complex128), sweep).astype(np.float64), sweep)
+
+
+def _sharpening(sweep: Sweep) -> Floats:
+    """The weights that divide most of the Hann window out of a spectrum."""
+    window = _window(sweep)
+    return np.abs(window / np.abs(window).max()) ** (_TAPER - 1)
 
 
 def _depth_profile(magnitude: Floats) -> Floats:

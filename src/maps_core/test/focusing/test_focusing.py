@@ -20,6 +20,7 @@ from maps_core.looks import FEW_NEIGHBOURS, WARMING_UP, Capture, Look, Outcome, 
 from maps_core.mapping.depth import depth_of, estimate_depths
 from maps_core.mapping.peaks import Peak
 from maps_core.mapping.planners.adaptive import coarse_pass
+from maps_core.patches import CROSS_COLUMNS
 from maps_core.plot import Plot
 from maps_core.radar import a_scan, frequencies
 from maps_core.rig import Rig
@@ -48,15 +49,15 @@ def trace(agent, echoes):
     return sum(size * (1 - 2 * phase) * np.exp(-phase) for size, phase in phases).astype(np.float32)
 
 
-def reading(agent, x, y, point=(0.4, 0, 0.08), height=0.3, index=3.0, start=2e-9, gain=1.0):
+def reading(agent, x, y, point=(0.4, 0, 0.08), height=0.3, index=3.0, start=2e-9, gain=1.0, noise=1e-3):
     aside, depth = math.hypot(x - point[0], y - point[1]), point[2]
     spread = (height + depth) / math.hypot(aside, height + depth)
     echoes = [(1, 0), (0.05 * spread**2, two_way(aside, height, depth, index))]
     if height:
         echoes.append((-0.4, 2 * height / LIGHT))
     clean = trace(agent, [(size, start + delay) for size, delay in echoes])
-    noise = np.random.default_rng([round(1e3 * x), round(1e3 * y)]).normal(0, 1e-3, len(clean))
-    return (gain * (clean + noise)).astype(np.float32)
+    hiss = np.random.default_rng([round(1e3 * x), round(1e3 * y)]).normal(0, noise, len(clean))
+    return (gain * (clean + hiss)).astype(np.float32)
 
 
 def serpentine(plot):
@@ -64,14 +65,29 @@ def serpentine(plot):
     return [(row, column) for row in range(len(plot.ys)) for column in columns[:: -1 if row % 2 else 1]]
 
 
-def sections(agent, plot, **scene):
-    """A function that gives the focused section under any cell."""
+def profiled(agent, plot, **scene):
     profiler = agent.kind.profiler()
     profiles = {
         (row, column): profiler.profile(reading(agent, plot.xs[column], plot.ys[row], **scene), learn=True)
         for row, column in serpentine(plot)
     }
-    aperture = Aperture(plot, profiler.scale)
+    return Aperture(plot, profiler.scale), profiles
+
+
+def crosses(agent, **scene):
+    """A function that gives the cross under any cell of the grid."""
+    aperture, profiles = profiled(agent, GRID, **scene)
+
+    def under(at):
+        near = {n: profiles[cell] for cell, n in aperture.around(at).items()}
+        return aperture.cross(near, [profiles[cell] for cell in aperture.surroundings(at)], 3.0)
+
+    return under
+
+
+def sections(agent, plot, **scene):
+    """A function that gives the focused section under any cell."""
+    aperture, profiles = profiled(agent, plot, **scene)
     ground = aperture.plain_ground(profiles.values())
     return lambda at: aperture.section({n: profiles[cell] for cell, n in aperture.around(at).items()}, ground)
 
@@ -123,6 +139,34 @@ def test_a_point_in_a_grid_focuses_along_both_axes(agent):
 def test_gain_polarity_and_time_zero_do_not_change_the_section(agent, gain, start):
     usual, other = (sections(agent, LINE, **scene)((0, 10)) for scene in ({}, {"gain": gain, "start": start}))
     assert np.abs(other.values - usual.values).max() < 0.1 * np.abs(usual.values).max()
+
+
+@pytest.mark.parametrize("agent", [STEPPED, IMPULSE])
+def test_a_point_shows_in_the_column_and_row_of_the_cross_that_lie_over_it(agent):
+    under = crosses(agent, point=(0.4, 0.35, 0.09))
+    for column, (right, up) in enumerate(CROSS_COLUMNS):
+        echoes = under((7 - up, 8 - right))[1:]
+        # Its polarity is opposite to the surface's. It is 1.8 ns down, and the rows begin 0.4 ns up.
+        assert np.unravel_index(echoes.argmin(), echoes.shape) == (22, column)
+
+
+@settings(quick, max_examples=6)
+@given(st.sampled_from([STEPPED, IMPULSE]), st.sampled_from([-3e4, -1, 1e-4]), st.floats(1.5e-9, 9e-9))
+def test_gain_polarity_and_time_zero_do_not_change_the_cross(agent, gain, start):
+    point = 0.4, 0.35, 0.08
+    usual, other = (
+        crosses(agent, point=point, noise=0, **scene)((7, 8))
+        for scene in ({}, {"gain": gain, "start": start})
+    )
+    assert np.abs(other - usual).max() < 0.1 * np.abs(usual[1:]).max()
+
+
+def test_the_cross_and_the_spread_tell_the_middle_of_a_plot_from_its_edge_and_from_a_line():
+    under = crosses(STEPPED)
+    assert [under(cell)[0, 0] for cell in ((7, 8), (7, 0), (0, 0))] == pytest.approx([1, 0.55, 0.3], abs=0.03)
+    grid, line = Aperture(GRID, 1), Aperture(LINE, 1)
+    spreads = [each.spread(each.around(cell).values()) for each, cell in ((grid, (7, 8)), (line, (0, 10)))]
+    assert spreads == pytest.approx([0.5, 0], abs=0.01)
 
 
 def test_both_radars_give_the_same_section():

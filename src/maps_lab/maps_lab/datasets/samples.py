@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from maps_core.aliases import Floats, Integers, JsonObject
 from maps_core.errors import UserError, suggest
-from maps_core.patches import PICTURE, Patch, feature_indices, find_patch
+from maps_core.patches import PICTURE, Patch, feature_indices, find_patch, find_patches
 from maps_core.rig import Rig
 from maps_core.scoring.truth import Mine
 
@@ -40,15 +40,21 @@ class Features:
     variants: Floats | None = None
 
     @property
+    def patches(self) -> list[Patch]:
+        """The images among a known sensor's features. A table's own columns are never taken for one."""
+        return find_patches(self.names) if self.geometry else []
+
+    @property
     def patch(self) -> Patch | None:
-        """The image among a known sensor's features. A table's own columns are never taken for one."""
+        """The image, if there is exactly one. A radar has several, until training picks a classifier's."""
         return find_patch(self.names) if self.geometry else None
 
     def without_patch(self) -> "Features":
-        """The same readings, without the pixels of the patch."""
-        if not (patch := self.patch):
+        """The same readings, without the pixels of any patch."""
+        if not self.patches:
             return self
-        kept = np.delete(np.arange(len(self.names)), self.indices(patch.names))
+        pixels = [name for patch in self.patches for name in patch.names]
+        kept = np.delete(np.arange(len(self.names)), self.indices(pixels))
         variants = None if self.variants is None else self.variants.take(kept, axis=2)
         names = tuple(self.names[column] for column in kept)
         return Features(names, self.values.take(kept, axis=1), self.geometry, variants)

@@ -1,5 +1,6 @@
 """Random changes to patches that keep their class, so that a network trained on few mines finds new ones."""
 
+import itertools
 from dataclasses import dataclass
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maps_core.aliases import Floats, Integers
-from maps_core.patches import PICTURE
+from maps_core.patches import CROSS_COLUMNS, CROSSES, PICTURE
 
 Images = NDArray[np.float32]  # (patches, rows, columns)
 
@@ -19,6 +20,14 @@ _PICTURE_GAINS = (-0.5, 1.1)  # in log scale; automatic gain can raise a contras
 _SECTION_GAINS = (-0.3, 0.3)
 _PICTURE_CLUTTER = 1.4  # the most that is added of a patch with no mine
 _SECTION_CLUTTER = 0.7
+_CROSS_GAIN = 0.15
+# The order of a cross's columns in each of its eight rotations and mirror images.
+_CROSS_SYMMETRIES = np.array(
+    [
+        [CROSS_COLUMNS.index((right * column[swap], up * column[1 - swap])) for column in CROSS_COLUMNS]
+        for right, up, swap in itertools.product((1, -1), (1, -1), (0, 1))
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +44,8 @@ class Augmenter:
 
         Half of the pictures are also multiplied by the texture of clutter, as leaves partly hide the soil.
         """
+        if self.kind in CROSSES:
+            return self._crosses(rows)
         count, picture = len(rows), self.kind == PICTURE
         moved = self._moved(rows, _SHIFT)
         contrast = _centred(moved)
@@ -48,6 +59,17 @@ class Augmenter:
                 contrast *= 1 + self._strengths(count) * np.tanh(cover)
         gains = self.random.uniform(*(_PICTURE_GAINS if picture else _SECTION_GAINS), (count, 1, 1))
         return level + contrast * np.exp(gains).astype(np.float32)
+
+    def _crosses(self, rows: Integers) -> Images:
+        """Echoes add, so clutter is simply added. The first row holds no echo, and is only turned."""
+        count, crosses = len(rows), self.images[rows]
+        if len(self.clutter):
+            clutter = self.images[self.random.choice(self.clutter, count), 1:]
+            crosses[:, 1:] += self._strengths(count).astype(np.float32) * clutter
+        crosses[:, 1:] *= np.exp(
+            self.random.uniform(-_CROSS_GAIN, _CROSS_GAIN, (count, 1, 1)), dtype=np.float32
+        )
+        return crosses[..., self.random.choice(_CROSS_SYMMETRIES)]
 
     def _strengths(self, count: int) -> Floats:
         """0 for half of the patches, and uniform from 0 to 1 for the rest."""

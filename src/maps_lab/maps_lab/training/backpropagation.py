@@ -10,8 +10,8 @@ import numpy as np
 import optax
 
 from maps_core.aliases import Floats, Integers
-from maps_core.learners.convolutional import PADDING, STRIDE, Layers
-from maps_core.patches import SECTION
+from maps_core.learners.convolutional import Layers, padding_of, stride_of
+from maps_core.patches import PICTURE
 
 # One thread of the CPU, so that the order of each sum, and so the model, does not depend on the cores or on
 # an accelerator. JAX reads both settings when it first computes.
@@ -27,11 +27,12 @@ _LABEL_SMOOTHING = 0.02
 def forward(layers: Layers, signal: Any, kind: str) -> jax.Array:
     """The log-odds, (patches, classes), of standardised patches of this kind."""
     for weights, bias in layers[:-1]:
+        strides, paddings = ([rule(side) for side in weights.shape[:2]] for rule in (stride_of, padding_of))
         signal = jax.lax.conv_general_dilated(
-            signal, weights, (STRIDE, STRIDE), (PADDING, PADDING), dimension_numbers=("NHWC", "HWIO", "NHWC")
+            signal, weights, strides, paddings, dimension_numbers=("NHWC", "HWIO", "NHWC")
         )
         signal = jax.nn.relu(signal + bias)
-    if kind == SECTION:
+    if kind != PICTURE:
         signal = signal.max(axis=1)
     weights, bias = layers[-1]
     return signal.reshape(len(signal), -1) @ weights + bias

@@ -30,7 +30,8 @@ from maps_lab.training.novelty import trained_range, trained_soils
 from maps_lab.training.sampling import balanced_order
 
 MAX_ROWS = 20_000  # the most that a learner is fitted to; the commonest classes are subsampled first
-_ROW_LIMITS = {"boosted": 80_000, SVM: 1000}  # the first is quick and gains from more, and the second is slow
+# The first two gain from more rows at little cost, and the last is slow.
+_ROW_LIMITS = {CONVOLUTIONAL: 200_000, "boosted": 80_000, SVM: 1000}
 
 
 @dataclass(frozen=True, eq=False)

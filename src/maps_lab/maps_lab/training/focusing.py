@@ -12,8 +12,11 @@ import numpy as np
 from maps_core.aliases import Floats, Integers
 from maps_core.features.focusing import DENSE, SPARSE
 from maps_core.model.classifier import AgentClassifier
+from maps_core.patches import CROSSES, find_patches
 from maps_lab.datasets.samples import Features, Mask
 from maps_lab.training.beta import TrainedClassifier
+
+_AREA_SPREAD = 0.15  # as `Aperture.spread` gives it; about four rows of looks
 
 
 def focused_sets(agent: Features, labels: Integers, folds: Integers) -> list[tuple[str, ...]]:
@@ -47,10 +50,11 @@ def train_with_focus(
     blend, held_out, adaptive = dict(trained.blend), trained.held_out, trained.held_out
     for names in reversed(sets):  # a look that has both sets is judged by the first
         focused = agent.values[:, agent.names.index(names[0])] > 0
-        part = train(_with_columns(agent, names, focused))
+        wanted = _with_one_patch(agent, names, focused)
+        part = train(_with_columns(agent, wanted, focused))
         if _log_loss(part, labels, focused) > _log_loss(trained, labels, focused):
             # A narrow beam draws no hyperbola, and then the single trace knows more than the focus does.
-            part = train(_with_columns(agent, [*names, *singles.names], focused))
+            part = train(_with_columns(agent, [*wanted, *singles.names], focused))
         classifiers.insert(0, part.classifier)
         held_out = np.where(focused[:, None], part.held_out, held_out)
         if names is SPARSE:
@@ -59,7 +63,8 @@ def train_with_focus(
             f"{name} ({'sparse' if names is SPARSE else 'focused'})": w for name, w in part.blend.items()
         }
     # A range of 0 to 0 keeps the focused features out of the range check, which the single trace decides.
-    added, own = [name for names in sets for name in names], trained.classifier
+    own, known = trained.classifier, set(trained.classifier.features)
+    added = [name for each in classifiers for name in each.features if name not in known]
     low, high = (np.pad(end, (0, len(added))) for end in (own.range.low, own.range.high))
     classifier = replace(
         own,
@@ -76,6 +81,14 @@ def adaptive_opinions(trained: Sequence[TrainedClassifier], opinions: Floats) ->
         return None
     columns = [opinions[:, n] if each.adaptive is None else each.adaptive for n, each in enumerate(trained)]
     return np.stack(columns, axis=1)
+
+
+def _with_one_patch(agent: Features, names: tuple[str, ...], rows: Mask) -> list[str]:
+    """A set's features with its cross if most looks were focused over an area, or else with any section."""
+    over_area = np.median(agent.values[rows, agent.names.index(names[1])]) >= _AREA_SPREAD
+    others = (patch for patch in find_patches(names) if (patch.kind in CROSSES) != over_area)
+    unwanted = {name for patch in others for name in patch.names}
+    return [name for name in names if name not in unwanted]
 
 
 def _log_loss(trained: TrainedClassifier, labels: Integers, rows: Mask) -> float:

@@ -51,6 +51,7 @@ class TrainingConfig:
     costs: Costs = field(default_factory=Costs)
     alpha: str | None = None  # by default, whatever learned `aim` the runs' rig gives each agent
     optimiser: str = OPTIMISER  # of fuzzy systems
+    no_pictures: bool = False  # the convolutional learner is for radars alone
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.beta) <= MAX_LEARNERS:
@@ -66,8 +67,8 @@ class TrainingConfig:
 
     @property
     def uses_patches(self) -> bool:
-        """Whether a learner may take the pixels of pictures or radar sections."""
-        return learners.CONVOLUTIONAL in self.beta
+        """Whether a learner may take the pixels of pictures."""
+        return learners.CONVOLUTIONAL in self.beta and not self.no_pictures
 
     @property
     def fit_rule(self) -> rules.Fit:
@@ -96,6 +97,7 @@ def train(samples: Samples, config: TrainingConfig, *, quiet: bool = False, jobs
 
     `jobs` agents are trained at once; None means one for each core. The model is the same for any `jobs`.
     """
+    samples = samples.without_pictures() if config.no_pictures else samples
     classes = classes_of(samples)
     labels = samples.label_ids(classes)
     groups, grouping = group_rows(samples, config.group)
@@ -171,7 +173,7 @@ def _train_classifiers(
 ) -> dict[str, TrainedClassifier]:
     candidates = candidates_for(samples, config.beta, config.features)
     agents, fits = list(samples.agents.values()), len(candidates.names) * (folds.max() + 2)
-    networks = learners.CONVOLUTIONAL in candidates.names and any(agent.patch for agent in agents)
+    networks = learners.CONVOLUTIONAL in candidates.names and any(agent.patches for agent in agents)
     usual = len(set(candidates.names) - set(learners.SPECIALISTS)) * (folds.max() + 2)
     workers = Workers(jobs if networks or len(labels) * len(agents) * usual >= _MIN_PARALLEL_WORK else 1)
     soils = samples.column("soil")

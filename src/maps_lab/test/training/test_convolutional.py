@@ -18,7 +18,7 @@ from maps_core.learners import softmax
 from maps_core.looks import MINE, Capture, Look
 from maps_core.model.compatibility import check_rig
 from maps_core.model.file import model_text, parse_model
-from maps_core.patches import PICTURE, SECTION, Patch
+from maps_core.patches import CROSS_COLUMNS, CROSSES, PICTURE, SECTION, Patch
 from maps_core.rig import load_rig
 from maps_core.scoring.truth import Mine
 from maps_core.share import shipped
@@ -32,6 +32,7 @@ from maps_lab.training.candidates import candidates_for
 from maps_lab.training.learners import DEFAULT, convolutional
 from maps_lab.training.pipeline import TrainingConfig, train
 
+CROSS = Patch(CROSSES[0], 14, 9)
 ECHO = Patch(SECTION, 13, 5)
 RIG = load_rig(shipped("config/rigs/thermal_camera.yaml"))
 
@@ -39,8 +40,10 @@ RIG = load_rig(shipped("config/rigs/thermal_camera.yaml"))
 @pytest.fixture(autouse=True, scope="module")
 def short_training():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(convolutional, "_STEPS", (120, 120))
-        patch.setattr(convolutional, "_NETWORKS", 2)
+        patch.setattr(
+            convolutional, "_FOR_IMAGES", replace(convolutional._FOR_IMAGES, networks=2, steps=(120, 120))
+        )
+        patch.setattr(convolutional, "_FOR_CROSSES", replace(convolutional._FOR_CROSSES, steps=(150, 150)))
         yield
 
 
@@ -66,16 +69,18 @@ def blended():
     return samples, train(samples, TrainingConfig("day"), quiet=True)
 
 
-@pytest.mark.parametrize("patch", [Patch(PICTURE, 32, 32), Patch(PICTURE, 9, 14), Patch(SECTION, 47, 7)])
+@pytest.mark.parametrize(
+    "patch", [Patch(PICTURE, 32, 32), Patch(PICTURE, 9, 14), Patch(SECTION, 47, 7), CROSS]
+)
 def test_numpy_gives_the_same_scores_as_jax(patch):
     random = np.random.default_rng(0)
     shapes = convolutional._initial_layers(patch, 3, random)
     layers = tuple(tuple(random.normal(0, 0.2, each.shape) for each in layer) for layer in shapes)
-    learner = form.Convolutional(patch, -2.0, 2.0, 0.5, (layers,))
+    learner = form.Convolutional(patch, -2.0, 2.0, (0.5,) * patch.rows if patch is CROSS else 0.5, (layers,))
     pixels = random.normal(size=(70, len(patch.names)))
     expected = np.array(backpropagation.forward(layers, learner.standardise(pixels), patch.kind))
     assert expected.std(axis=0).min() > 0.1
-    assert learner.scores(pixels) == pytest.approx(expected, abs=1e-3)
+    assert learner.scores(pixels) == pytest.approx(expected, abs=1e-3, rel=1e-4)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -88,6 +93,31 @@ def test_it_learns_repeats_itself_and_survives_its_file(classes):
     restored = form.restore_for(JsonReader(json.loads(json.dumps(learner.plain()))), ECHO, classes)
     assert softmax(restored.scores(pixels)) == pytest.approx(softmax(scores), abs=0.01)
     assert restored.scores(pixels[:1])[0] == pytest.approx(restored.scores(pixels)[0])
+
+
+def test_it_finds_a_faint_deep_echo_under_a_strong_surface_in_a_cross_and_survives_its_file():
+    def made(seed):
+        random, labels = np.random.default_rng(seed), np.arange(400) % 2
+        images = (
+            random.normal(size=(400, CROSS.rows, CROSS.columns)) * np.geomspace(100, 0.1, CROSS.rows)[:, None]
+        )
+        images[:, 0] = 1
+        images[:, -2] += 0.6 * labels[:, None]
+        return images.reshape(400, -1), labels
+
+    learner, (pixels, labels) = convolutional.fit(*made(0), 0, CROSS), made(1)
+    restored = form.restore_for(JsonReader(json.loads(json.dumps(learner.plain()))), CROSS, 2)
+    assert np.mean(restored.scores(pixels).argmax(axis=1) == labels) > 0.95
+    assert softmax(restored.scores(pixels)) == pytest.approx(softmax(learner.scores(pixels)), abs=0.01)
+
+
+def test_a_cross_is_turned_every_way_with_its_shares_of_the_aperture():
+    image = np.zeros((1, CROSS.rows, CROSS.columns), np.float32)
+    image[0, [0, 5], CROSS_COLUMNS.index((2, 0))] = 1
+    augmenter = Augmenter(CROSS.kind, image, np.empty(0, int), np.random.default_rng(0))
+    drawn = np.concatenate([augmenter.draw(np.zeros(1, int)) for _ in range(50)])
+    assert {CROSS_COLUMNS[each] for each in drawn[:, 5].argmax(axis=1)} == {(2, 0), (-2, 0), (0, 2), (0, -2)}
+    assert (drawn[:, 0] == (drawn[:, 5] > 0)).all()
 
 
 def test_it_copes_with_one_blank_row_of_each_class():
@@ -146,7 +176,7 @@ def test_a_dig_corrects_a_classifier_that_has_a_patch(blended):
         (lambda learner: learner.update(range=[1, 0]), "range: must give the least"),
         (lambda learner: learner.update(scale=0), "scale: must lie from"),
         (lambda learner: learner.update(networks=learner["networks"] * 5), "from 1 to 8 objects"),
-        (lambda learner: learner["networks"][0]["layers"].pop(1), "weights: must be 4 × 4 × 12 × n"),
+        (lambda learner: learner["networks"][0]["layers"].pop(1), "weights: must be n × n × 12 × n"),
         (lambda learner: learner["networks"][0]["layers"][3].update(bias=[0, 1e9]), "bias: must lie from"),
         (
             lambda learner: learner["networks"][0]["layers"][0].update(weights=[[[[0] * 65]] * 4] * 4),

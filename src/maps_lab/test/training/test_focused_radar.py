@@ -12,7 +12,7 @@ import pytest
 from maps_core.agent import Agent
 from maps_core.errors import UserError
 from maps_core.features.focusing import DENSE, SPARSE
-from maps_core.looks import FEW_NEIGHBOURS, MINE
+from maps_core.looks import FEW_NEIGHBOURS, MINE, NARROW_PLOT
 from maps_core.mapping.hazard_map import State
 from maps_core.mapping.planners import planner_named
 from maps_core.model.envelope import MineRange
@@ -137,6 +137,14 @@ def test_an_adaptive_scan_clears_nothing_if_only_a_raster_earned_an_envelope(fol
     model = with_envelopes(load_model(folder / "model.json"), tmp_path / "model.json", {})
     summary = simulate(prepare_survey(tmp_path / "run", order(folder, 1, model=model, plan="adaptive")))
     assert "--plan raster" in summary["not_cleared"] and summary["detections"]
+
+
+def test_a_model_that_focused_over_an_area_clears_no_single_line(folder, tmp_path):
+    (tmp_path / "rig.yaml").write_text(RIG.replace("width: 0.67, length: 0.8", "width: 4, length: 0.01"))
+    summary = simulate(prepare_survey(tmp_path / "run", order(tmp_path, 1, model=folder / "model.json")))
+    with Path(summary["map"]).open(encoding="utf-8-sig") as file:
+        assert "no_detection" not in {row["state"] for row in csv.DictReader(file)}
+    assert NARROW_PLOT in Path(summary["map"]).read_text()
 
 
 def test_focused_features_are_outside_the_range_check_and_the_single_trace_s_learners(folder):

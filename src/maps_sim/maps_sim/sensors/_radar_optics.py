@@ -1,4 +1,4 @@
-"""The simulated radar of a terrain with `radar: waves`, whose signal is the sum of many facets' echoes."""
+"""The simulated radar of a terrain file, `radar: waves`, whose signal is the sum of many facets' echoes."""
 
 import math
 from dataclasses import dataclass

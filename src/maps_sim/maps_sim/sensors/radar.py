@@ -1,6 +1,6 @@
 """A simulated stepped-frequency ground-penetrating radar, whose signal is a sum of single-ray echoes.
 
-It is the default of a terrain file, `radar: rays`. Its mines echo 4 to 6 dB more than a full-wave solver's.
+A terrain file chooses it with `radar: rays`. Its mines echo 4 to 6 dB more than a full-wave solver's.
 """
 
 import math
