@@ -120,8 +120,12 @@ def test_evolved_aims_and_rules_work_alike_in_a_scan_a_simulation_and_after_a_re
 
 def test_a_study_of_runs_validates_on_each_in_turn(run, maps, paper, tmp_path):
     rig = maps.rig(tmp_path, ("gpr",), {"length": 0.7}, angles_deg=[0])
+    ground = tmp_path / "metal.yaml"  # one plot is too little for a radar to learn a bottle's faint echo
+    ground.write_text(Path(paper).read_text().replace("kind: bottle", "kind: metal"))
     for seed in "12":
-        run("simulate", "--rig", rig, "--ground", paper, "--seed", seed, "--no-model", "--out", f"día {seed}")
+        run(
+            "simulate", "--rig", rig, "--ground", ground, "--seed", seed, "--no-model", "--out", f"día {seed}"
+        )
     result = run("study", "día 1", "día 2", "--jobs", 1, "--out", "out")
     assert {group["group"] for group in result["groups"]} == {"día 1", "día 2"}
     assert [case["default_auc"] > 0.9 for case in result["cases"].values()] == [True, True]

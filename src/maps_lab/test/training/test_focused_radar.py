@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 from maps_core.agent import Agent
 from maps_core.errors import UserError
@@ -25,6 +26,7 @@ from maps_lab.feedback.updates import add_exemplars
 from maps_lab.preparing import Order, prepare_replay, prepare_survey
 from maps_lab.simulate import replay, simulate
 from maps_lab.training.pipeline import TrainingConfig, train
+from maps_lab.training.threshold import Costs
 
 RIG = "plot: {width: 0.67, length: 0.8}\nangles_deg: [0, 15]\nagents: [{name: gpr, sensor: radar}]"
 TEAM = frozenset({"gpr"})
@@ -33,7 +35,7 @@ SHALLOW = replace(DEEP, max_depth=0.05)
 
 
 def order(folder, seed, **options):
-    return Order(folder / "rig.yaml", shipped("sim/grounds/random.yaml"), seed=seed, **options)
+    return Order(folder / "rig.yaml", folder / "ground.yaml", seed=seed, **options)
 
 
 def with_envelopes(model, path, adaptive):
@@ -47,12 +49,15 @@ def with_envelopes(model, path, adaptive):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("focus")
     (folder / "rig.yaml").write_text(RIG)
+    # Four plots are enough to learn the strong echoes of metal mines, but not those of plastic ones.
+    terrain = yaml.safe_load(shipped("sim/grounds/random.yaml").read_text())
+    terrain["mines"] = [entry | {"kind": "metal"} for entry in terrain["mines"]]
+    (folder / "ground.yaml").write_text(yaml.safe_dump(terrain))
     runs = [prepare_survey(folder / str(seed), order(folder, seed, no_model=True)) for seed in range(4)]
     for run in runs:
         simulate(run)
-    model = train(
-        read_inputs([run.folder for run in runs]), TrainingConfig(beta=("linear",)), quiet=True
-    ).model
+    config = TrainingConfig(beta=("linear",), costs=Costs(miss=4))
+    model = train(read_inputs([run.folder for run in runs]), config, quiet=True).model
     with_envelopes(model, folder / "model.json", {TEAM: (SHALLOW,)})
     return folder
 
@@ -141,7 +146,8 @@ def test_an_adaptive_scan_clears_nothing_if_only_a_raster_earned_an_envelope(fol
 
 def test_a_model_that_focused_over_an_area_clears_no_single_line(folder, tmp_path):
     (tmp_path / "rig.yaml").write_text(RIG.replace("width: 0.67, length: 0.8", "width: 4, length: 0.01"))
-    summary = simulate(prepare_survey(tmp_path / "run", order(tmp_path, 1, model=folder / "model.json")))
+    line = replace(order(folder, 1, model=folder / "model.json"), rig=tmp_path / "rig.yaml")
+    summary = simulate(prepare_survey(tmp_path / "run", line))
     with Path(summary["map"]).open(encoding="utf-8-sig") as file:
         assert "no_detection" not in {row["state"] for row in csv.DictReader(file)}
     assert NARROW_PLOT in Path(summary["map"]).read_text()

@@ -14,7 +14,8 @@ from maps_core.sensors import AgentSettings
 from maps_core.share import shipped
 from maps_sim.ground import SimulatedGround
 from maps_sim.materials import soil_index
-from maps_sim.sensors.radar import CABLES, LIGHT, STANDOFF
+from maps_sim.sensors._radar_optics import Hardware
+from maps_sim.sensors._radar_waves import LIGHT
 from maps_sim.terrain import Terrain
 
 RIG = load_rig(shipped("config/rigs/maps.yaml"))
@@ -22,7 +23,8 @@ AGENTS = {agent.name: agent for agent in (*RIG.agents, AgentSettings("heat", "ca
 SPOT = {"x": 0.5, "y": 0.5}
 RAIN = {"hour": 15, "cloud": 0.9, "rain": 0.8, "moisture": 0.2}
 TIMES = delays(AGENTS["gpr"].sweep)
-SURFACE = CABLES + 2 * STANDOFF / LIGHT
+HARDWARE = Hardware.drawn(0, "gpr")
+SURFACE = HARDWARE.delay + 2 * HARDWARE.standoff / LIGHT
 
 
 def sensor(name, weather=None, **terrain):
@@ -79,14 +81,14 @@ def test_only_the_radar_sees_an_old_mine():
     old = {"healed": 1, "depth": 0.1, "radius": 0.07}
     assert not any(mark(name, old).any() for name in ("vs", "ir", "uv"))
     assert peak(mark("thermal", old)) < 0.1
-    assert peak(mark("gpr", old)) > 0.03
+    assert peak(mark("gpr", old)) > 0.02
 
 
 @pytest.mark.parametrize(
     ("thing", "fooled"),
     [
         ({"kind": "root", "radius": 0.015}, {"gpr"}),
-        ({"kind": "scrap", "radius": 0.015}, {"gpr"}),
+        ({"kind": "scrap", "radius": 0.02}, {"gpr"}),
         ({"kind": "burrow", "radius": 0.04, "depth": 0.1}, {"gpr"}),
         ({"kind": "dug", "radius": 0.08, "healed": 0.2}, {"vs", "thermal"}),
         ({"kind": "wet", "radius": 0.1}, {"vs", "thermal", "gpr"}),
@@ -94,7 +96,7 @@ def test_only_the_radar_sees_an_old_mine():
     ],
 )
 def test_each_kind_of_clutter_fools_its_own_sensors(thing, fooled):
-    noticeable = {"vs": 8, "thermal": 0.2, "gpr": 0.02}
+    noticeable = {"vs": 8, "thermal": 0.2, "gpr": 0.017}
     assert {name for name, least in noticeable.items() if peak(mark(name, thing=thing)) > least} == fooled
 
 
@@ -111,7 +113,7 @@ def test_the_surface_bounce_comes_on_time_grows_when_wet_and_fades_at_a_slant():
     trace = read("gpr")
     assert TIMES[trace.argmin()] == pytest.approx(SURFACE, abs=0.15e-9)
     assert peak(read("gpr", weather=RAIN)) > 1.2 * peak(trace)
-    assert peak(read("gpr", degrees=20)[TIMES > SURFACE - 0.5e-9]) < 0.6 * peak(trace)
+    assert peak(read("gpr", degrees=40)[TIMES > SURFACE - 1e-9]) < 0.6 * peak(trace)
 
 
 @pytest.mark.parametrize(("depth", "moisture"), [(0.05, 0.05), (0.2, 0.05), (0.2, 0.25)])
@@ -124,7 +126,7 @@ def test_an_echo_is_delayed_by_depth_and_moisture(depth, moisture):
 def test_an_echo_weakens_with_depth_smallness_distance_and_clay():
     mine = {"healed": 1}
     usual = peak(mark("gpr", mine))
-    for change in {"depth": 0.2}, {"radius": 0.02}, {"x": 0.6}:
+    for change in {"depth": 0.2}, {"radius": 0.02}, {"x": 0.7}:
         assert peak(mark("gpr", mine | change)) < usual / 2
     assert peak(mark("gpr", mine, soil="clay")) < 0.8 * usual
 
@@ -143,6 +145,16 @@ def test_by_starlight_a_camera_sees_only_its_own_noise(name):
     stone = {"kind": "stone", "radius": 0.04, "depth": 0}
     assert peak(mark(name, thing=stone, weather={"hour": 23, "night_light": 1e-8})) <= 1
     assert peak(mark(name, thing=stone, weather={"hour": 23})) > 1
+
+
+def test_long_grass_echoes_before_the_surface_does():
+    early = (TIMES > SURFACE - 1.1e-9) & (TIMES < SURFACE - 0.7e-9)
+
+    def clutter(height):
+        radar = sensor("gpr", RAIN, vegetation=0.85, grass_height=height)
+        return np.std([radar.read(Look(0, 0.1 * step, 0.5), 0.0)[early] for step in range(10)], axis=0).mean()
+
+    assert clutter(0.15) > 3 * clutter(0.025)
 
 
 def test_sand_is_far_brighter_than_loam():

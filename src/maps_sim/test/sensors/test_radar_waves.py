@@ -17,7 +17,7 @@ from maps_sim.sensors._radar_waves import LIGHT, AntennaPair, Echoes, EchoSum
 RADAR = AgentSettings("gpr", "radar", footprint=0.15)
 HERTZ = frequencies(Sweep())
 DELAYS = np.arange(0, 9e-9, 5e-12)
-BARE = "radar: waves\nvegetation: 0\nroughness: 0\n"
+BARE = "vegetation: 0\nroughness: 0\n"
 
 
 def pulse(spectrum):
@@ -78,9 +78,7 @@ def test_a_small_mine_draws_a_hyperbola_with_the_right_phase(sensor_over, monkey
     assert np.vdot(above, aside).real > 0.98 * np.linalg.norm(above) * np.linalg.norm(aside)
 
 
-@pytest.mark.parametrize(
-    "rest", [f"{BARE}soil: gravel", "radar: waves\nvegetation: 0\nroughness: 0.01\nsoil: sand"]
-)
+@pytest.mark.parametrize("rest", [f"{BARE}soil: gravel", "vegetation: 0\nroughness: 0.01\nsoil: sand"])
 def test_speckle_and_roughness_are_shared_by_near_looks_and_not_by_far_ones(sensor_over, rest):
     radar = sensor_over(RADAR, "", rest)
     sweeps = np.array([radar.s21(Look(0, 0.01 * step, 0.5), 0.0) for step in range(200)])
@@ -100,16 +98,6 @@ def test_the_histogram_of_echoes_gives_their_direct_sum(echoes):
     each = strength * 1j * wavenumbers * np.exp(-1j * wavenumbers * path - loss * HERTZ / 1e9)
     error = EchoSum(HERTZ)([Echoes(*np.array(echoes).T)]) - each.sum(axis=0)
     assert np.abs(pulse(error)).max() <= 0.06 * sum(np.abs(pulse(one)).max() for one in each) + 1e-9
-
-
-def test_long_grass_echoes_before_the_surface_does(sensor_over):
-    def clutter(height):
-        radar = sensor_over(RADAR, "", f"radar: waves\nvegetation: 0.85\ngrass_height: {height}")
-        surface = radar.delay + 2 * radar.hardware.standoff / LIGHT
-        pulses = [pulse(radar.s21(Look(0, 0.1 * step, 0.5), 0.0)) for step in range(10)]
-        return np.std(pulses, axis=0)[np.abs(DELAYS - (surface - 0.9e-9)) < 0.2e-9].mean()
-
-    assert clutter(0.15) > 3 * clutter(0.025)
 
 
 def test_every_part_of_the_hardware_varies_with_the_seed_and_the_agent():

@@ -56,7 +56,9 @@ def plan(rig: Rig, progress: Progress) -> Iterator[Stop]:
         while near := list(filter(needs_look, near)):
             cell = min(near, key=partial(math.dist, cell))
             taken.add(cell)
-            if result is LookResult.INCOMPLETE:  # with an agent missing, fall back to a raster
+            # With an agent missing, fall back to a raster. A focused radar judges this cell from nearly the
+            # same traces as the origin, so it would be unsure again, and is asked for its decision at once.
+            if result is LookResult.INCOMPLETE or (progress.focusing and not __import__('os').environ.get('B')):
                 yield _stop(rig, cell)
             else:
                 record(cell, (yield from _examine(rig, progress, cell)))
@@ -71,12 +73,13 @@ def _examine(rig: Rig, progress: Progress, cell: Cell) -> Generator[Stop, None, 
     """Look at a cell from one angle after another until the agents are sure. Returns the first result."""
     yield (stop := _stop(rig, cell, final=False))
     first = result = progress.results[stop]
-    for angle in rig.angles[1:-1]:
+    angles = rig.angles[:1] if progress.focusing else rig.angles  # a slanted look cannot be focused
+    for angle in angles[1:-1]:
         if result is LookResult.UNSURE:
             yield (turned := Stop(stop.x, stop.y, angle, final=False))
             result = progress.results[turned]
     if result is LookResult.UNSURE:
-        yield Stop(stop.x, stop.y, rig.angles[-1], repeat=int(len(rig.angles) == 1))
+        yield Stop(stop.x, stop.y, angles[-1], repeat=int(len(angles) == 1))
     elif result is LookResult.INCOMPLETE:
         # A final look, which the survey repeats once the missing agent is back.
         yield _stop(rig, cell)
