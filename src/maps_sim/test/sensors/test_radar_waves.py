@@ -1,20 +1,26 @@
 """The radar's wave physics: against a full-wave solver, against Fermat's principle, and from look to look."""
 
 import dataclasses
+import json
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from maps_core.errors import UserError
 from maps_core.looks import Look
+from maps_core.plot import Plot
 from maps_core.radar import Sweep, frequencies
+from maps_core.rig import Rig
 from maps_core.sensors import AgentSettings
+from maps_sim.ground import load_ground
 from maps_sim.materials import soil_index
 from maps_sim.sensors._radar_optics import SEPARATION, Hardware
 from maps_sim.sensors._radar_waves import LIGHT, AntennaPair, Echoes, EchoSum
 
 RADAR = AgentSettings("gpr", "radar", footprint=0.15)
+RIG = Rig(Plot(0.4, 0.4), (RADAR,))
 HERTZ = frequencies(Sweep())
 DELAYS = np.arange(0, 9e-9, 5e-12)
 BARE = "vegetation: 0\nroughness: 0\n"
@@ -105,3 +111,25 @@ def test_every_part_of_the_hardware_varies_with_the_seed_and_the_agent():
     assert first == Hardware.drawn(1, "gpr")
     for other in Hardware.drawn(2, "gpr"), Hardware.drawn(1, "second"):
         assert all(a != b for a, b in zip(*map(dataclasses.astuple, (first, other)), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("record", "radar"),
+    [(None, "waves"), ({}, "rays"), ({"radar": "rays"}, "rays"), ({"radar": "waves"}, "waves")],
+)
+def test_a_runs_copy_of_its_terrain_keeps_the_radar_that_the_run_began_with(tmp_path, record, radar):
+    def trace(path):
+        return load_ground(path, RIG, 0).sensor(RADAR).read(Look(0, 0.2, 0.2, 0), 0.0)
+
+    (tmp_path / "ground.yaml").write_text(f"{BARE}mines: []")
+    (tmp_path / "named.yaml").write_text(f"{BARE}mines: []\nradar: {radar}")
+    if record is not None:
+        (tmp_path / "ground_resolved.json").write_text(json.dumps(record))
+    assert np.array_equal(trace(tmp_path / "ground.yaml"), trace(tmp_path / "named.yaml"))
+
+
+def test_a_damaged_record_of_the_radar_is_refused(tmp_path):
+    (tmp_path / "ground.yaml").write_text(f"{BARE}mines: []")
+    (tmp_path / "ground_resolved.json").write_text("[")
+    with pytest.raises(UserError, match="names no radar"):
+        load_ground(tmp_path / "ground.yaml", RIG, 0)

@@ -58,7 +58,9 @@ def plan(rig: Rig, progress: Progress) -> Iterator[Stop]:
             taken.add(cell)
             # With an agent missing, fall back to a raster. A focused radar judges this cell from nearly the
             # same traces as the origin, so it would be unsure again, and is asked for its decision at once.
-            if result is LookResult.INCOMPLETE or (progress.focusing and not __import__('os').environ.get('B')):
+            if result is LookResult.INCOMPLETE or (
+                progress.focusing and not __import__("os").environ.get("B")
+            ):
                 yield _stop(rig, cell)
             else:
                 record(cell, (yield from _examine(rig, progress, cell)))
