@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -18,6 +19,7 @@ import yaml
 from maps_core.share import shipped
 
 MAPS = [sys.executable, "-m", "maps_bringup"]
+ADDRESSES = {"base": "10.77.0.1", "cameras": "10.77.0.2", "radar": "10.77.0.3", "stranger": "10.77.0.9"}
 
 
 def until(condition, timeout=90):
@@ -160,3 +162,51 @@ def small(tmp_path_factory, paper):
     options = ["--rig", Maps.rig(folder, patience=30), "--ground", paper, "--seed", 3]
     Maps()("simulate", *options, "--out", folder / "run")
     return options, folder / "run"
+
+
+class Network:
+    """Hosts in network namespaces, which are joined to each other and to nothing else."""
+
+    addresses = ADDRESSES
+
+    def name(self, host):
+        return f"maps-test-{os.getpid()}-{host}"
+
+    def on(self, host):
+        return ["ip", "netns", "exec", self.name(host)]
+
+    def ip(self, host, words):
+        subprocess.run(["ip", "-n", self.name(host), *words.split()], check=True)
+
+    def nft(self, host, rules):
+        subprocess.run([*self.on(host), "nft", "-f", "-"], input=rules, text=True, check=True)
+
+    def packets(self, host):
+        listing = subprocess.check_output([*self.on(host), "nft", "-j", "list", "counters"])
+        return sum(
+            item["counter"]["packets"] for item in json.loads(listing)["nftables"] if "counter" in item
+        )
+
+
+@pytest.fixture
+def network():
+    if os.geteuid() != 0 or not (shutil.which("ip") and shutil.which("nft")):
+        pytest.skip("network namespaces take root, iproute2 and nftables")
+    net, hosts = Network(), ["switch", *ADDRESSES]
+    if subprocess.run(["ip", "netns", "add", net.name("switch")], check=False).returncode:
+        pytest.skip("this machine does not allow network namespaces")
+    try:
+        net.ip("switch", "link add hub up type bridge")
+        for host, address in ADDRESSES.items():
+            subprocess.run(["ip", "netns", "add", net.name(host)], check=True)
+            net.ip("switch", f"link add {host} up master hub type veth peer name eth0 netns {net.name(host)}")
+            for words in (
+                "link set lo up",
+                "link set eth0 addrgenmode none up",
+                f"addr add {address}/24 dev eth0",
+            ):
+                net.ip(host, words)
+        yield net
+    finally:
+        for host in hosts:
+            subprocess.run(["ip", "netns", "del", net.name(host)], check=False)

@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,60 +15,12 @@ from maps_bringup.network import boards_environment
 from maps_core.rig import load_rig
 from maps_core.wiring import Board
 
-pytestmark = pytest.mark.skipif(
-    os.geteuid() != 0 or not (shutil.which("ip") and shutil.which("nft")),
-    reason="network namespaces take root, iproute2 and nftables",
-)
-
-ADDRESSES = {"base": "10.77.0.1", "cameras": "10.77.0.2", "radar": "10.77.0.3", "stranger": "10.77.0.9"}
 HOMES = {"vs": "cameras", "ir": "cameras", "uv": "cameras", "gpr": "radar", "thermal": "base"}
 
 
-class Network:
-    def name(self, host):
-        return f"maps-test-{os.getpid()}-{host}"
-
-    def on(self, host):
-        return ["ip", "netns", "exec", self.name(host)]
-
-    def ip(self, host, words):
-        subprocess.run(["ip", "-n", self.name(host), *words.split()], check=True)
-
-    def nft(self, host, rules):
-        subprocess.run([*self.on(host), "nft", "-f", "-"], input=rules, text=True, check=True)
-
-    def packets(self, host):
-        listing = subprocess.check_output([*self.on(host), "nft", "-j", "list", "counters"])
-        return sum(
-            item["counter"]["packets"] for item in json.loads(listing)["nftables"] if "counter" in item
-        )
-
-
 @pytest.fixture
-def network():
-    net, hosts = Network(), ["switch", *ADDRESSES]
-    if subprocess.run(["ip", "netns", "add", net.name("switch")], check=False).returncode:
-        pytest.skip("this machine does not allow network namespaces")
-    try:
-        net.ip("switch", "link add hub up type bridge")
-        for host, address in ADDRESSES.items():
-            subprocess.run(["ip", "netns", "add", net.name(host)], check=True)
-            net.ip("switch", f"link add {host} up master hub type veth peer name eth0 netns {net.name(host)}")
-            for words in (
-                "link set lo up",
-                "link set eth0 addrgenmode none up",
-                f"addr add {address}/24 dev eth0",
-            ):
-                net.ip(host, words)
-        yield net
-    finally:
-        for host in hosts:
-            subprocess.run(["ip", "netns", "del", net.name(host)], check=False)
-
-
-@pytest.fixture
-def rig(maps, tmp_path):
-    boards = [{"name": name, "address": ADDRESSES[name]} for name in ("base", "cameras", "radar")]
+def rig(maps, network, tmp_path):
+    boards = [{"name": name, "address": network.addresses[name]} for name in ("base", "cameras", "radar")]
     path = maps.rig(tmp_path, agents=HOMES, plot={"length": 0.2}, boards=boards, gantry={"board": "radar"})
     content = yaml.safe_load(path.read_text())
     for agent in content["agents"]:
@@ -154,7 +105,9 @@ print(json.dumps({"reads": bool(beats), "commands": gantry.server_is_ready()}))
 
 def test_the_rule_set_shuts_out_a_host_that_the_peer_list_lets_in(maps, network, rig, paper, tmp_path):
     listed = load_rig(rig)
-    strangers = dataclasses.replace(listed, boards=(*listed.boards, Board("stranger", ADDRESSES["stranger"])))
+    strangers = dataclasses.replace(
+        listed, boards=(*listed.boards, Board("stranger", network.addresses["stranger"]))
+    )
 
     def reach(host, seconds):
         command = [*network.on(host), sys.executable, "-c", INTRUDER, str(seconds)]

@@ -109,6 +109,20 @@ def prepare_survey(out: Path, order: Order) -> Run:
     return run
 
 
+def check_replay(source: Run, model: Path | None, without: Sequence[str]) -> tuple[RunSettings, Path | None]:
+    """The settings of a replay, and its model's file. It writes nothing."""
+    model = model or _own_model(source)
+    old = source.settings
+    rig = _without(old.rig, without)
+    if model and (unknown := sorted(rig.required - set(load_model(model).agents))):
+        cure = f"train one on this rig, or replay with --without {','.join(unknown)}"
+        raise UserError(f"{model}: was not trained for the run's agent '{unknown[0]}'; {cure}")
+    fresh = RunSettings(rig, old.simulated, old.seed, old.plan, _digest(model, rig, old.simulated))
+    settings = dataclasses.replace(fresh, weather=old.weather, replays=old.id)
+    next(source.samples(), None)  # an unreadable bag is refused before the folder is made
+    return settings, model
+
+
 def prepare_replay(
     out: Path,
     source: Run,
@@ -118,16 +132,8 @@ def prepare_replay(
     without: Sequence[str] = (),
 ) -> Run:
     """Make a run for deciding `source` again: by default with its own model, and `without` some agents."""
-    model = model or _own_model(source)
-    old = source.settings
-    rig = _without(old.rig, without)
-    if model and (unknown := sorted(rig.required - set(load_model(model).agents))):
-        cure = f"train one on this rig, or replay with --without {','.join(unknown)}"
-        raise UserError(f"{model}: was not trained for the run's agent '{unknown[0]}'; {cure}")
-    fresh = RunSettings(rig, old.simulated, old.seed, old.plan, _digest(model, rig, old.simulated))
-    settings = dataclasses.replace(fresh, weather=old.weather, replays=old.id)
+    settings, model = check_replay(source, model, without)
     mines = source.read_truth(truth) if truth else source.truth
-    next(source.samples(), None)  # an unreadable bag is refused before the folder is made
     copies = {"model.json": model, IMPORT_RECORD: source.import_path, PLACE_FILE: source.place_path}
     copies["ground_resolved.json"] = source.folder / "ground_resolved.json"  # it names the soil
     return create_run(

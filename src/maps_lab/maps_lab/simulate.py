@@ -35,19 +35,21 @@ def simulate(run: Run) -> Summary:
     return _decide(run, readings, recovery=run.resume_hint)
 
 
-def replay(run: Run, source: Run) -> Summary:
-    """Decide the readings of `source` again, into a run from `prepare_replay`."""
-    return _decide(
-        run, lambda survey, _: recorded_looks(source, survey), recovery="replay it again, into a new folder"
-    )
+def replay(run: Run, source: Run, *, quiet: bool = False) -> Summary:
+    """Decide the readings of `source` again, into a run from `prepare_replay`. `quiet` shows no progress."""
+    recovery = "replay it again, into a new folder"
+    return _decide(run, lambda survey, _: recorded_looks(source, survey), recovery, quiet)
 
 
-def _decide(run: Run, readings: Callable[[Survey, list[Agent]], _Readings], recovery: str) -> Summary:
+def _decide(
+    run: Run, readings: Callable[[Survey, list[Agent]], _Readings], recovery: str, quiet: bool = False
+) -> Summary:
     """Decide, record and map each look. `recovery` tells the user what to do after a disk error."""
     model = load_model(run.model_path) if run.model_path else None
     agents = [Agent(name, run.rig, model, run.settings.seed) for name in run.rig.names]
     survey = survey_with(run.rig, model)
-    live, first_look = LiveMap(survey.map), None if model else FirstLook(run.rig)
+    live = None if quiet else LiveMap(survey.map)
+    first_look = None if model else FirstLook(run.rig)
     failure = None
     try:
         try:
@@ -58,13 +60,15 @@ def _decide(run: Run, readings: Callable[[Survey, list[Agent]], _Readings], reco
                     survey.add(outcome)
                     if first_look:
                         first_look.add(Sample(outcome, captures))
-                    live.update()
+                    if live:
+                        live.update()
                     check()
         except OSError as error:
             failure = error  # it is the one to name, even if the results cannot be written either
             raise
         finally:
-            live.update(final=True)
+            if live:
+                live.update(final=True)
             summary = write_results(run, survey, first_look=first_look)
     except OSError as error:
         raise Fault(f"{explain(failure or error)}; then {recovery}") from None

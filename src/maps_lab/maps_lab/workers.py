@@ -4,10 +4,13 @@ import argparse
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from maps_core.errors import Fault, UserError
@@ -18,6 +21,7 @@ Result = TypeVar("Result")
 
 MAX_JOBS = 1024
 _CONNECT_TIMEOUT = 10  # s
+_ONE_JOB = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -32,18 +36,24 @@ class Workers:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         return min(self.jobs or cores, len(jobs))
 
+    def locate(self, path: Path) -> Path:
+        """A path as the workers need it. Those of a cluster have a working folder of their own."""
+        return path.absolute() if self.cluster else path
+
     def map(
         self, work: Callable[[Job], Result], jobs: Sequence[Job], *, threads: bool = False
     ) -> Iterator[tuple[int, Result]]:
         """Yield each job's index and result as it finishes. If the caller stops, waiting jobs are cancelled.
 
         `work` and the jobs must be picklable. Set `threads` for work that releases Python's global
-        interpreter lock.
+        interpreter lock. A cluster repeats the jobs of a worker that dies, so a job must be safe to repeat.
         """
         count = self.count(jobs)
         if count <= 1 and not self.cluster:
             yield from enumerate(map(work, jobs))
             return
+        if self.cluster and not threads:
+            work = partial(_alone, work)
         with _cluster_executor(self.cluster) if self.cluster else _local_executor(count, threads) as executor:
             futures = {executor.submit(work, job): index for index, job in enumerate(jobs)}
             try:
@@ -66,6 +76,12 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
     """Add the options that give `Workers(arguments.jobs, arguments.cluster)`."""
     add_jobs(parser)
     parser.add_argument("--cluster", metavar="ADDRESS", help="run on this Dask scheduler instead")
+
+
+def _alone(work: Callable[[Job], Result], job: Job) -> Result:
+    """A Dask worker runs jobs in threads, but Matplotlib's and BLAS's settings are those of its process."""
+    with _ONE_JOB:
+        return work(job)
 
 
 def _local_executor(count: int, threads: bool) -> Executor:

@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from maps_bringup.options import Option, from_values, read_pair
 from maps_core.errors import UserError
 from maps_core.io.arguments import between
 from maps_core.io.files import dated_folder, new_folder
-from maps_lab.workers import Workers, add_jobs
+from maps_lab.workers import Workers, add_workers
 
 if TYPE_CHECKING:
     from maps_import.importing import Imported
@@ -97,7 +98,7 @@ def register(commands: Commands) -> None:
         simulated=Option("", "the data comes from a simulation"),
         each=Option("", "make a run DIR/STEM of each file, with STEM.csv beside it as its truth"),
     )
-    add_jobs(parser)
+    add_workers(parser)
     for title, options in _GROUPS.items():
         add_options(parser.add_argument_group(title), **options)
 
@@ -115,9 +116,11 @@ def _import(arguments: argparse.Namespace) -> Result:
         return Result(
             vars(proposal) | {"topics": [vars(topic) for topic in proposal.topics]}, proposal.text()
         )
+    if arguments.cluster and not arguments.each:
+        raise UserError("--cluster: one run is imported on this machine; add --each, or leave it out")
     out = arguments.out or dated_folder("import")
     if arguments.each:
-        return _import_each(inputs, out, options, arguments.jobs)
+        return _import_each(inputs, out, options, Workers(arguments.jobs, arguments.cluster))
     imported = import_run(inputs, out, options)
     return Result(_data(imported), f"{imported.record.text()}\n{describe(imported.summary)}")
 
@@ -157,17 +160,13 @@ def _data(imported: "Imported") -> dict[str, Any]:
     return {**plain(imported.record), **imported.summary, "run": str(imported.folder)}
 
 
-def _import_each(inputs: "list[Input]", out: Path, options: "ImportOptions", jobs: int | None) -> Result:
+def _import_each(inputs: "list[Input]", out: Path, options: "ImportOptions", workers: Workers) -> Result:
     from maps_import.separate_runs import check_each, import_one
-    from maps_lab.progress import progress
+    from maps_lab.progress import collect
 
     check_each(inputs, options)
-    folder, done = new_folder(out), {}
-    with progress("Importing", len(inputs)) as advance:
-        for number, imported in Workers(jobs).map(partial(import_one, folder, options), inputs):
-            done[number] = imported
-            advance()
-    runs = [done[number] for number in range(len(inputs))]
+    folder, jobs = new_folder(out), [replace(each, path=workers.locate(each.path)) for each in inputs]
+    runs = collect("Importing", workers.map(partial(import_one, folder, options), jobs), len(jobs))
     readings, looks = sum(run.record.readings for run in runs), sum(run.summary["looks"] for run in runs)
     lines = [
         f"The first run, {runs[0].folder.name}:",

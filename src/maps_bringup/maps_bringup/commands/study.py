@@ -34,7 +34,11 @@ def _study(options: argparse.Namespace) -> Result:
         range(options.seed, options.seed + options.seeds), not options.fixed_aim, options.optimiser
     )
     workers = Workers(options.jobs, options.cluster)
-    samples = read_inputs(options.inputs, options.truth, jobs=options.jobs) if options.inputs else None
+    samples = (
+        read_inputs(options.inputs, options.truth, jobs=options.jobs, cluster=options.cluster)
+        if options.inputs
+        else None
+    )
     out = new_folder(options.out or dated_folder("study"))
     study = input_study(samples, options.group, plan, workers) if samples else paper_study(plan, workers)
     sheet, report = out / "study.csv", out / "report.html"

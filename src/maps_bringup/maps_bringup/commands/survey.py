@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, cast
 
 from maps_bringup.commands import Commands, Result, add_command, add_options
 from maps_bringup.options import ADDRESS, DEVICES, REPLAY_MODEL, SHARED, SURVEY, Option
+from maps_core.errors import UserError
 from maps_core.io.files import dated_folder
 from maps_core.share import shipped
+from maps_lab.workers import Workers, add_workers
 
 if TYPE_CHECKING:
     from maps_runs.summary import Counts, Summary
@@ -24,8 +26,11 @@ def register(commands: Commands) -> None:
     add_options(simulate, *SURVEY, ground=SHARED["ground"]._replace(required=True))
 
     replay = add_command(commands, "replay", _replay, "make a new map from the readings of a recorded run")
-    replay.add_argument("run", type=Path, metavar="RUN", help="a run's folder, or a rosbag2")
-    add_options(replay, "out", "truth", "without", model=REPLAY_MODEL)
+    words = "a run's folder, or a rosbag2; several are each replayed into DIR/NAME"
+    replay.add_argument("runs", nargs="+", type=Path, metavar="RUN", help=words)
+    each = Option("", "replay into DIR/NAME even if there is only one run")
+    add_options(replay, "out", "truth", "without", model=REPLAY_MODEL, each=each)
+    add_workers(replay)
 
     report = add_command(commands, "report", _report, "write a run's map and report again, from its bag")
     report.add_argument("run", type=Path, metavar="RUN", help="a run that was killed, or has a new truth.csv")
@@ -69,9 +74,29 @@ def _replay(options: argparse.Namespace) -> Result:
     from maps_lab.simulate import replay
     from maps_runs.run import open_run
 
-    source, out = open_run(options.run), options.out or dated_folder("replay")
+    out = options.out or dated_folder("replay")
+    if options.each or len(options.runs) > 1:
+        return _replay_each(options, out)
+    if options.cluster:
+        raise UserError("--cluster: one run is replayed on this machine; add --each, or leave it out")
+    source = open_run(options.runs[0])
     run = prepare_replay(out, source, model=options.model, truth=options.truth, without=options.without)
     return _result(replay(run, source))
+
+
+def _replay_each(options: argparse.Namespace, out: Path) -> Result:
+    from maps_lab.replays import replay_each
+
+    if options.truth:
+        raise UserError("--truth goes with exactly one run; put a truth.csv in each run's folder")
+    workers = Workers(options.jobs, options.cluster)
+    summaries = replay_each(options.runs, out, workers, options.model, options.without)
+    lines = [
+        f"{Path(each['report']).parent}: detections: {len(each['detections'])}; "
+        f"{each['unsurveyed']} of {each['cells']} cells are unsurveyed."
+        for each in summaries
+    ]
+    return Result({"runs": summaries}, "\n".join(lines))
 
 
 def _report(options: argparse.Namespace) -> Result:

@@ -15,7 +15,7 @@ from maps_bringup.options import (
     read_names,
 )
 from maps_core.io.arguments import between
-from maps_lab.workers import add_jobs
+from maps_lab.workers import add_jobs, add_workers
 
 if TYPE_CHECKING:
     from maps_lab.datasets.samples import Samples
@@ -37,7 +37,8 @@ def register(commands: Commands) -> None:
     for parser in (train, evaluate):
         add_inputs(parser)
         add_options(parser, rig=rig, soil=Option("NAME", "the soil of the inputs that name none"))
-        add_jobs(parser)
+    add_jobs(train)
+    add_workers(evaluate)
     model = Option("FILE", "the model to score", Path, required=True)
     out = Option("FILE", "save a copy of the model that records which mines it found in these inputs", Path)
     add_options(evaluate, model=model, out=out)
@@ -123,7 +124,9 @@ def _evaluate(options: argparse.Namespace) -> Result:
     if options.out:
         check_new(options.out)
     model = load_model(options.model)
-    samples = _samples(options, warmup_counts=model.warmup_counts, patches=model.uses_patches)
+    samples = _samples(
+        options, warmup_counts=model.warmup_counts, patches=model.uses_patches, cluster=options.cluster
+    )
     evaluation, scored = evaluate_with_opinions(model, samples)
     data, text = evaluation.plain(), f"Scored on {evaluation.source} data:\n{evaluation.text()}"
     if not options.out:

@@ -4,7 +4,10 @@ import errno
 import fcntl
 import itertools
 import os
+import shutil
 import time
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -28,6 +31,26 @@ def new_folder(path: Path) -> Path:
     except OSError as error:
         raise UserError(f"{path}: cannot be used as a folder ({error.strerror}); name another") from None
     return path.resolve()
+
+
+def check_names_differ(names: Iterable[str]) -> None:
+    """Refuse inputs whose results would share a folder, as they also would on a disk that ignores case."""
+    for name, count in Counter(name.casefold() for name in names).most_common(1):
+        if count > 1:
+            raise UserError(f"{count} inputs are named '{name}', as their runs would be; rename them")
+
+
+def subfolder_afresh(parent: Path, name: str) -> Path:
+    """The place for one job's results, without whatever a killed worker left there.
+
+    `parent` must come from `new_folder`, so that it holds nothing but this command's work.
+    """
+    if not parent.is_dir():
+        raise UserError(f"{parent}: a worker cannot see it; name a folder that all workers share")
+    if (parent / name).resolve().parent != parent:
+        raise UserError(f"'{name}' cannot name a run; give the input by its own name")
+    shutil.rmtree(parent / name, ignore_errors=True)
+    return parent / name
 
 
 def atomic_write(path: Path, content: str | bytes) -> None:

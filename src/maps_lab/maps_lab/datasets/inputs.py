@@ -26,13 +26,14 @@ def read_inputs(
     jobs: int | None = 1,
     warmup_counts: Sequence[int] = WARMUP_COUNTS,
     patches: bool = True,
+    cluster: str | None = None,
 ) -> Samples:
     """Read sample tables and recorded runs, and join them into one set of samples.
 
     `truth` replaces the truth file of the one run among `paths`. `rig` says which sensors the tables'
     readings came from. `jobs` runs are read at once; None means one for each core. To score a model, pass its
     `warmup_counts`, so that the features are computed as it expects. `patches=False` leaves out the pixels of
-    cameras, which only the convolutional learner takes.
+    cameras, which only the convolutional learner takes. `cluster` is a Dask scheduler to read the runs on.
     """
     seen = set()
     for path in paths:
@@ -46,8 +47,10 @@ def read_inputs(
         if not truth and run.truth is None:
             raise UserError(f"{path}: the run has no truth.csv; add one (x,y of each mine), or give --truth")
     parts = {path: _with_rig(read_table(path, patches), rig) for path in paths if path not in runs}
+    workers = Workers(jobs, cluster)
+    truth = truth and workers.locate(truth)
     read = partial(read_run, truth=truth, warmup_counts=warmup_counts, patches=patches)
-    results = Workers(jobs).map(read, list(runs))
+    results = workers.map(read, [workers.locate(path) for path in runs])
     parts.update(zip(runs, collect("Reading runs", results, len(runs)), strict=True))
     return join([parts[path] for path in paths])
 
