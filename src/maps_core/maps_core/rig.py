@@ -49,7 +49,7 @@ class Rig:
     angles_deg: tuple[float, ...] = setting((0.0,), unit="degrees", low=-45, high=45)
     patience: float = setting(10.0, unit="s", low=0.2, high=600)  # how long a silent node is waited for
     # The lead of one class over the other (λ), per agent, at which the agents stop looking and decide.
-    margin: float = setting(0.9, low=0, high=100)
+    margin: float = setting(0.8, low=0, high=100)
     # The diameter of the smallest mine that must be found. With None, the model's envelope decides it.
     smallest_mine: float | None = setting(None, unit="m", low=0.01, high=1)
     soil: str | None = setting(None)  # the name of the plot's soil, as the training runs spelt it

@@ -19,7 +19,7 @@ from maps_lab.datasets.samples import Features, Mask, Texts
 
 _FEW_LOOKS = 640  # with n looks, a soil's ellipsoid is widened by 640 / n, up to 40 %
 _GROUND_LIMIT = 4.5  # standard deviations from the training data, beyond which ground is unfamiliar
-_SOIL_LIMIT = 3.6  # likewise for a radar; simulated peat lies about 7 from loam, and sand about 5
+_SOIL_LIMIT = 3.6  # likewise for a radar; simulated peat lies about 5 from loam, and sand and clay about 4
 
 
 def trained_range(agent: Features, rows: Mask) -> TrainedRange:

@@ -77,6 +77,13 @@ def test_a_survey_ends_with_nothing_unsurveyed_and_states_its_own_plan_s_envelop
     assert [each["max_depth"] for each in summary["envelope"]] == [expected.max_depth]
 
 
+def test_no_look_is_slanted_since_it_could_not_be_focused(surveyed):
+    run, _ = surveyed
+    looks = [sample.outcome.look for sample in run.samples()]
+    assert not any(look.angle for look in looks)
+    assert any(look.repeat for look in looks) == (run.settings.plan == "adaptive")
+
+
 def test_a_resumed_survey_takes_the_looks_of_an_unbroken_one(surveyed):
     run, _ = surveyed
     outcomes = [sample.outcome for sample in run.samples()]

@@ -56,11 +56,7 @@ def plan(rig: Rig, progress: Progress) -> Iterator[Stop]:
         while near := list(filter(needs_look, near)):
             cell = min(near, key=partial(math.dist, cell))
             taken.add(cell)
-            # With an agent missing, fall back to a raster. A focused radar judges this cell from nearly the
-            # same traces as the origin, so it would be unsure again, and is asked for its decision at once.
-            if result is LookResult.INCOMPLETE or (
-                progress.focusing and not __import__("os").environ.get("B")
-            ):
+            if result is LookResult.INCOMPLETE:  # with an agent missing, fall back to a raster
                 yield _stop(rig, cell)
             else:
                 record(cell, (yield from _examine(rig, progress, cell)))
