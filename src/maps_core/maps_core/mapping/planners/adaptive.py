@@ -71,12 +71,13 @@ def _examine(rig: Rig, progress: Progress, cell: Cell) -> Generator[Stop, None, 
     """Look at a cell from one angle after another until the agents are sure. Returns the first result."""
     yield (stop := _stop(rig, cell, final=False))
     first = result = progress.results[stop]
-    for angle in rig.angles[1:-1]:
+    angles = rig.angles[:1] if progress.focusing else rig.angles  # a slanted look cannot be focused
+    for angle in angles[1:-1]:
         if result is LookResult.UNSURE:
             yield (turned := Stop(stop.x, stop.y, angle, final=False))
             result = progress.results[turned]
     if result is LookResult.UNSURE:
-        yield Stop(stop.x, stop.y, rig.angles[-1], repeat=int(len(rig.angles) == 1))
+        yield Stop(stop.x, stop.y, angles[-1], repeat=int(len(angles) == 1))
     elif result is LookResult.INCOMPLETE:
         # A final look, which the survey repeats once the missing agent is back.
         yield _stop(rig, cell)
