@@ -94,7 +94,7 @@ def generations(
     seed: int | np.random.Generator = 0,
     starts: ArrayLike = (),
     size: int = SIZE,
-    **settings: float,
+    **settings: float | str,
 ) -> Iterator[Generation]:
     """The `budget // size` generations of a search, of which the first is `starts` and random candidates.
 

@@ -1,39 +1,53 @@
-"""Particle swarm optimisation with constriction and growing neighbourhoods, shared by GIDN and DIGIN."""
+"""Particle swarm optimisation with constriction, which all the particle swarms share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from maps_core.aliases import Floats
+from maps_core.aliases import Floats, Integers
 from maps_lab.optimisers import Population, Search
+from maps_lab.optimisers._topologies import Topology
 
-FIRST_NEIGHBOURS = 3  # b in the GIDN formula: how many neighbours a particle starts with
-_CONSTRICTION, _ACCELERATION = 0.72984, 2.05  # χ, and c1 = c2
+ACCELERATION = 2.05  # c1 = c2
+_CONSTRICTION = 0.72984  # χ
 _REBOUND = -0.5  # scales the velocity at a bound; with 0, a particle would stay there
 
 
 def particle_swarm(
-    search: Search, bests: Population, neighbours: Callable[[float, Floats], int]
+    search: Search,
+    bests: Population,
+    topology: Topology,
+    acceleration: float = ACCELERATION,
+    avoidance: float = 0.0,
 ) -> Iterator[Population]:
     """Yields every particle's best position after each step.
 
-    `neighbours(share of the search done, positions)` gives the number of other particles that inform each
-    one.
+    A particle is pulled toward its own best position and its neighbourhood's. With `avoidance`, each pull
+    grows near the corresponding worst position, as `pso_awl` describes.
     """
-    random, positions = search.random, bests.genes
-    size, particles = len(positions), np.arange(len(positions))
-    # Each particle is informed by itself, and then by the others in its own random order.
-    informants = np.argsort(random.random((size, size)) - np.eye(size), axis=1)
-    velocities = (search.scatter(size) - positions) / 2
+    random, positions, worsts = search.random, bests.genes, bests
+    velocities = (search.scatter(len(positions)) - positions) / 2
     for step in range(1, search.steps + 1):
-        neighbourhoods = informants[:, : 1 + neighbours(step / search.steps, positions)]
-        leaders = bests.genes[neighbourhoods[particles, bests.costs[neighbourhoods].argmin(axis=1)]]
-        own, social = _ACCELERATION * random.random((2, *positions.shape))
-        velocities += own * (bests.genes - positions) + social * (leaders - positions)
+        neighbourhoods = topology(step / search.steps, positions)
+        own, social = acceleration * random.random((2, *positions.shape))
+        own *= bests.genes - positions
+        social *= _lowest(bests.genes, bests.costs, neighbourhoods) - positions
+        if avoidance:
+            shunned = worsts.genes, _lowest(worsts.genes, -worsts.costs, neighbourhoods)
+            for pull, worst in zip((own, social), shunned, strict=True):
+                pull *= 1 + avoidance * random.random(positions.shape) / (1 + np.abs(positions - worst))
+        velocities += own + social
         velocities *= _CONSTRICTION
         unclipped = positions + velocities
         reached = search.evaluate(unclipped)
         positions = reached.genes
         velocities[positions != unclipped] *= _REBOUND
         bests = bests.replaced(reached.costs <= bests.costs, reached)
+        if avoidance:
+            worsts = worsts.replaced(reached.costs > worsts.costs, reached)
         yield bests
+
+
+def _lowest(genes: Floats, costs: Floats, neighbourhoods: Integers) -> Floats:
+    """For each neighbourhood, the genes of its member of lowest cost."""
+    return genes[neighbourhoods[np.arange(len(genes)), costs[neighbourhoods].argmin(axis=1)]]

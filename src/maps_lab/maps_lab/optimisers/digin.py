@@ -7,7 +7,8 @@ import numpy as np
 
 from maps_core.aliases import Floats
 from maps_lab.optimisers import Population, Search
-from maps_lab.optimisers._particle_swarm import FIRST_NEIGHBOURS, particle_swarm
+from maps_lab.optimisers._particle_swarm import particle_swarm
+from maps_lab.optimisers._topologies import FIRST_NEIGHBOURS, growing
 
 _CONNECTED = 0.9  # the share of the search after which every particle is informed by all
 
@@ -16,7 +17,7 @@ def evolve(search: Search, population: Population, rho: float = 0.5) -> Iterator
     """`rho` is the exponent ρ of `NeighbourSchedule`."""
     longest = float((search.high - search.low).max()) or 1.0
     schedule = NeighbourSchedule(longest, diversity(population.genes, longest), rho)
-    return particle_swarm(search, population, schedule)
+    return particle_swarm(search, population, growing(len(population.costs), search.random, schedule))
 
 
 def diversity(swarm: Floats, longest: float) -> float:

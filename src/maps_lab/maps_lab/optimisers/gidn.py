@@ -3,13 +3,10 @@
 from collections.abc import Iterator
 
 from maps_lab.optimisers import Population, Search
-from maps_lab.optimisers._particle_swarm import FIRST_NEIGHBOURS, particle_swarm
+from maps_lab.optimisers._particle_swarm import particle_swarm
+from maps_lab.optimisers._topologies import gidn
 
 
 def evolve(search: Search, population: Population, gamma: float = 2.0) -> Iterator[Population]:
-    """At step t of T, each of the N particles has ⌊(t / T)^γ (N − b) + b⌋ neighbours.
-
-    γ is `gamma`, and b is the number of neighbours at the start.
-    """
-    room = len(population.costs) - FIRST_NEIGHBOURS
-    return particle_swarm(search, population, lambda done, swarm: int(done**gamma * room) + FIRST_NEIGHBOURS)
+    """The number of neighbours grows as the share of the search that is done, to the power `gamma`."""
+    return particle_swarm(search, population, gidn(len(population.costs), search.random, gamma))

@@ -11,8 +11,10 @@ from maps_core import registry
 from maps_core.errors import UserError
 from maps_lab.optimisers import (
     Search,
+    _topologies,
     differential,
     digin,
+    evolution_strategy,
     fermi_dirac,
     generations,
     genetic,
@@ -153,3 +155,51 @@ def test_digin_adds_neighbours_only_as_diversity_is_lost_and_ends_fully_connecte
     assert {steady(done, swarm) for done in times[:899]} == {3}
     assert steady(0.9, swarm) == 60
     assert [shrunk(done, 0 * swarm) for done in times[:250]][-1] == 3 + 0.5 * 0.25**0.5 * 60
+
+
+@pytest.mark.parametrize("name", ["pso", "pso_awl"])
+def test_each_topology_takes_its_own_way_to_the_bottom_of_a_bowl(name):
+    found = [minimise(name, bowl, LOW, HIGH, budget=6000, topology=t).best for t in _topologies.TOPOLOGIES]
+    assert np.abs(np.array(found) - CENTRE).max() < 0.05
+    assert len({best.tobytes() for best in found}) == 4
+    with pytest.raises(UserError, match="did you mean 'ring'"):
+        minimise(name, bowl, LOW, HIGH, budget=100, topology="rings")
+
+
+@pytest.mark.parametrize(
+    ("name", "informants"),
+    [("ring", {0, 1, 24}), ("von_neumann", {0, 1, 5, 20, 24}), ("global", set(range(25)))],
+)
+def test_a_fixed_topology_has_mutual_neighbours(name, informants):
+    rows = _topologies.named(name, 25, np.random.default_rng(0))(0.5, None)
+    assert set(rows[0]) == informants
+    assert all(particle in rows[other] for particle, row in enumerate(rows) for other in row)
+
+
+def test_the_gidn_optimiser_is_standard_pso_on_that_topology():
+    ours = minimise("pso", bowl, LOW, HIGH, budget=500, topology="gidn")
+    assert (ours.best == minimise("gidn", bowl, LOW, HIGH, budget=500).best).all()
+
+
+def test_avoidance_speeds_a_particle_only_near_its_worst_position():
+    def first_steps(width, avoidance):
+        seen = []
+
+        def cost(genes):
+            seen.append(genes[:, 0] / width)
+            return genes[:, 0]
+
+        minimise("pso_awl", cost, [0], [width], budget=100, topology="global", avoidance=avoidance)
+        return seen[1] - seen[0]
+
+    # All are pulled toward 0. In a narrow box the swarm's worst position is near each particle.
+    near, far = (first_steps(width, 0.205) - first_steps(width, 0) for width in (1, 1e9))
+    assert near.max() <= 0 and near.mean() < -0.005
+    assert np.median(np.abs(far)) < 1e-6
+
+
+def test_the_evolution_strategy_breeds_from_the_best_30_of_200_and_keeps_no_parent():
+    first, second = generations("evolution_strategy", bowl, LOW, HIGH, budget=400, size=200, step=1e-6)
+    parents = first.population.genes[np.argsort(first.population.costs)[:30]]
+    assert len(evolution_strategy.select(first.population)) == 30
+    assert np.abs(second.population.genes - parents.mean(axis=0)).max() < 1e-3
