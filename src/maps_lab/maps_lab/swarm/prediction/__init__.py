@@ -1,0 +1,1 @@
+"""Population and urn models of collective decisions, and an urn fitted to a strategy to predict it."""
