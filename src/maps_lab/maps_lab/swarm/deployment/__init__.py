@@ -1,0 +1,1 @@
+"""Compares the methods of relay deployment on many simulated fields."""
