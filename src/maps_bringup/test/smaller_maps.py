@@ -18,6 +18,22 @@ SMALLER = {
     "swarm watch": ("--limit", "0.2", "--save", "watched.gif"),
     "swarm sweep": ("--episodes", "1"),
     "swarm teach": ("--effort", "0.01", "--episodes", "1"),
+    "swarm predict": ("--fit-episodes", "2", "--episodes", "1", "--sizes", "15", "--limit", "60"),
+    "swarm deploy": ("--robots", "3", "--minutes", "1", "--episodes", "1"),
+    "swarm evolve": (
+        "--sectors",
+        "2",
+        "--generations",
+        "1",
+        "--repeats",
+        "1",
+        "--episodes",
+        "1",
+        "--jobs",
+        "1",
+    ),
+    "swarm tune": ("--budget", "4", "--size", "4", "--test-episodes", "2", "--limit", "1"),
+    "swarm dispatch": ("--iterations", "1", "--runs", "1", "--jobs", "1"),
 }
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from maps_bringup.commands import Commands, Result, add_command, add_options
+from maps_bringup.commands import Commands, Result, _swarm_studies, add_command, add_options
 from maps_bringup.options import (
     SHARED,
     Option,
@@ -58,6 +58,7 @@ def register(commands: Commands) -> None:
     add_workers(teach)
 
     add_command(actions, "strategies", _strategies, "list the built-in strategies and their settings")
+    _swarm_studies.register(actions)
 
 
 def _add_trial(parser: argparse.ArgumentParser) -> None:
