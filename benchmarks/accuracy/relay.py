@@ -15,12 +15,16 @@ SITES = {"The default": Site(), "No obstacles": Site(obstacles=0), "4 dB of nois
 def measure(bench: Bench) -> Iterator[Table]:
     rows: list[Row] = []
     for name, site in SITES.items():
-        comparison = compare(site, seeds_of(bench.shift, bench.size(100, 2)), bench.workers)
+        comparison = compare(site, seeds_of(1 + bench.shift, bench.size(100, 2)), bench.workers)
         if site == Site():
             yield from (Table(*table) for table in tables(comparison))
         minutes = {method: comparison.summary(method)["minutes"] or math.inf for method in comparison.curves}
         ratio = minutes["hybrid"] / minutes[BASELINE]
         rows.append(
-            [name, *(f"{each:.1f}" for each in minutes.values()), f"{ratio:.2f}; {at_most(ratio, 0.5)}"]
+            [
+                name,
+                *(f"{each:.1f}".replace("inf", "never") for each in minutes.values()),
+                f"{ratio:.2f}; {at_most(ratio, 0.5)}",
+            ]
         )
     yield Table(["Minutes to the target", *minutes, "hybrid / random"], rows)

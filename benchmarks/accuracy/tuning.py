@@ -1,23 +1,33 @@
 """Tuning a strategy for a small swarm with several optimisers, on held-out episodes. All is simulated."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from benchmarks.bench import Bench
 from benchmarks.page import Row, Table
-from maps_lab.swarm.report import interval
 from maps_lab.swarm.tuning.report import summary
 from maps_lab.swarm.tuning.search import TuningConfig, tune
 from maps_swarm.trial import Trial
 
-TRIAL = Trial("bayes-bots", layouts=("scattered", "blobs"), width=40, height=40, agents=20, limit=60)
+SMALL = Trial(layouts=("scattered", "blobs"), width=40, height=40, agents=20, limit=60)
+CASES = [("voter", "pso_awl"), *(("bayes-bots", n) for n in ("pso_awl", "pso", "genetic", "differential"))]
+
+
+def row(bench: Bench, strategy: str, optimiser: str) -> Row:
+    sizes = {"budget": bench.size(120, 12), "episodes": bench.size(4, 1), "test_episodes": bench.size(40, 2)}
+    config = TuningConfig(optimiser, None, (), seed=bench.shift, **sizes)
+    tuning = tune(replace(SMALL, strategy=strategy), config, bench.workers)
+    result = summary(tuning)
+    scores = (f"{100 * result[k]['accuracy']:.1f} / {result[k]['minutes']:.1f}" for k in ("before", "after"))
+    return [
+        f"`{strategy}`",
+        f"`{optimiser}`",
+        f"`{result['set']}`",
+        *scores,
+        "{:.2f} ({:.2f} to {:.2f})".format(result["saving"], *result["saving_interval"]),
+    ]
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    sizes = {"budget": bench.size(120, 12), "episodes": bench.size(4, 1), "test_episodes": bench.size(40, 2)}
-    rows: list[Row] = []
-    for name in ("pso_awl", "pso", "genetic", "differential"):
-        tuning = tune(TRIAL, TuningConfig(name, None, (), seed=bench.shift, **sizes), bench.workers)
-        result = summary(tuning)
-        before, after = ("{accuracy:.1%} / {minutes:.1f}".format_map(result[k]) for k in ("before", "after"))
-        rows.append([f"`{name}`", f"`{result['set']}`", before, after, interval(tuning.saving, 1)])
-    yield Table(["Optimiser", "Settings", "Before: right / minutes", "Tuned", "Cost saved"], rows)
+    columns = ["Strategy", "Optimiser", "Settings", "Before: right, % / minutes", "Tuned", "Cost saved"]
+    yield Table(columns, [row(bench, *case) for case in CASES])

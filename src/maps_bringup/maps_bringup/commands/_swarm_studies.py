@@ -41,9 +41,11 @@ _PREDICT = {
     "fit_liars": Option(
         "SHARE", "it is fitted to this share and to none (default: 0.1)", between(float, 0, 1)
     ),
-    "fit_episodes": _count("episodes of each colour and share for the fit (default: 40)", 1, 10_000),
+    "fit_episodes": _count("episodes of each colour and share for the fit (default: 80)", 1, 10_000),
     "sizes": _counts("other sizes to predict and measure (default: 15,40)", 2, 30_000),
-    "episodes": _count("episodes of each colour for each measurement (default: 200)", 1, 100_000),
+    "episodes": _count(
+        "episodes of each colour per swarm, tripled for the one predicted (default: 200)", 1, 100_000
+    ),
 }
 # These are the fields of a `Site`, which checks them itself.
 _SITE = {

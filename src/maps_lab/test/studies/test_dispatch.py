@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from maps_lab.optimisers import Generation
 from maps_lab.studies.dispatch import problem, study
 
 
@@ -20,7 +21,7 @@ def test_any_genes_give_a_balanced_schedule_in_which_only_the_first_unit_can_bre
 
 
 def test_a_search_finds_a_feasible_schedule_near_the_published_ones(found):
-    assert problem.violation(found.schedule) < problem.TOLERANCE
+    assert problem.is_feasible(found.schedule)
     assert 2.45e6 < problem.fuel_cost(found.schedule) < 2.8e6
     assert 2.9e5 < problem.emissions(found.schedule) < 3.7e5
 
@@ -56,3 +57,11 @@ def test_a_steady_gain_is_significant_from_six_runs(runs, verdict):
     standard, control = study.comparisons(results)[:2]
     assert (standard["awl_is"], standard["p"]) == (verdict, pytest.approx(2 / 2**runs))
     assert control["awl_is"] == "no difference shown"
+
+
+def test_a_search_returns_a_feasible_schedule_though_a_later_one_is_cheaper(found, monkeypatch):
+    feasible = found.schedule[:, 1:].ravel()
+    steps = [Generation(None, feasible, 2.0, 0), Generation(None, problem.LOW, 1.0, 0)]
+    monkeypatch.setattr(study, "generations", lambda **options: steps)
+    run = study.search(study.DispatchConfig(iterations=1), (study.AWL, "ring", 0))
+    assert problem.is_feasible(run.schedule) and run.objectives[-1] == 2

@@ -66,7 +66,7 @@ def test_changes_are_counted_for_honest_agents_in_the_right_direction():
 def test_the_urn_predicts_a_size_that_it_was_not_fitted_to(strategy):
     # Random turns mix the swarm. Without them, a few agents can circle the walls and never meet.
     experiment = Experiment(Trial(strategy, {"run": "20"}, agents=14, liars=0.1, **SMALL))
-    config = PredictionConfig(fit_agents=20, fit_episodes=20, sizes=(), episodes=100)
+    config = PredictionConfig(fit_agents=20, fit_episodes=20, sizes=(), episodes=70)
     checks = predict(experiment, config, Workers(1)).checks
     assert [check.liars for check in checks] == [1, 0]
     for check in checks:

@@ -57,7 +57,8 @@ METHODS = {
 }
 
 _SPACING, _REACH = 16.0, 22.0  # m: the least and greatest distance from a new reference to the nearest one
-_RUN = 22  # s between checks of its progress
+_RUN = 30  # s between checks of its progress
+_SETBACK = 6.0  # m of progress that a run may lose, since a smaller loss is often noise
 _DETOUR = 60  # s for which it follows a wall
 _RETURNING = -1e4  # m; a robot that hears only cut-off references has made less progress than any other
 _SMOOTHING, _STILL_SMOOTHING = 0.3, 0.05  # the weight of a new reading, and the same for a reference
@@ -147,7 +148,7 @@ def _steer(me: Record, tick: int, touch: int, progress: float, method: Method) -
     before, me.progress, me.until = me.progress, progress, tick + _RUN
     if touch:
         return _random_turn(me)
-    return 0.0 if progress >= before else math.pi + _random_turn(me) / 2
+    return 0.0 if progress >= before - _SETBACK else math.pi + _random_turn(me) / 2
 
 
 @helper

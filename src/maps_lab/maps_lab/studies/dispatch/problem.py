@@ -45,7 +45,7 @@ LOWEST, HIGHEST, RAMP = _UNITS[:3]
 # The genes are the outputs of all units but the first, hour by hour.
 LOW, HIGH = np.tile(LOWEST[1:], len(DEMAND)), np.tile(HIGHEST[1:], len(DEMAND))
 
-TOLERANCE = 1e-6  # MW by which a feasible schedule may break its constraints, in all
+_TOLERANCE = 1e-6  # MW by which a feasible schedule may break its constraints, in all
 _EMISSION_PRICE = 10.0  # $ per lb, which gives the two objectives a like size
 _PENALTY = 1e4  # $ per MW of violation
 
@@ -68,6 +68,11 @@ def violation(schedule: Floats) -> Floats:
     outside = np.maximum(np.maximum(LOWEST - schedule, schedule - HIGHEST), 0)
     too_fast = np.maximum(np.abs(np.diff(schedule, axis=-2)) - RAMP, 0)
     return np.abs(surplus).sum(-1) + outside.sum((-2, -1)) + too_fast.sum((-2, -1))
+
+
+def is_feasible(schedule: Floats) -> bool:
+    """Whether one schedule meets every constraint."""
+    return bool(violation(schedule) <= _TOLERANCE)
 
 
 def schedule_of(genes: Floats) -> Floats:

@@ -62,9 +62,13 @@ Runs = dict[tuple[str, str], list[Run]]  # by method and topology
 
 
 def search(config: DispatchConfig, job: tuple[str, str, int]) -> Run:
-    """Run one method on one topology. Runs of the same number start from the same particles."""
+    """Run one method on one topology. Runs of the same number start from the same particles.
+
+    A penalty can leave the best schedule slightly infeasible, so the result is the last best one that was
+    feasible, if there was any.
+    """
     method, topology, number = job
-    objectives = []
+    objectives, bests = [], {}
     for generation in generations(
         cost=problem.objective,
         low=problem.LOW,
@@ -75,7 +79,10 @@ def search(config: DispatchConfig, job: tuple[str, str, int]) -> Run:
         **METHODS[method],
     ):
         objectives.append(generation.cost)
-    return Run(problem.schedule_of(generation.best), np.take(objectives, config.checkpoints))
+        bests[generation.cost] = generation.best
+    feasible = (cost for cost in reversed(bests) if problem.is_feasible(problem.schedule_of(bests[cost])))
+    cost = next(feasible, generation.cost)
+    return Run(problem.schedule_of(bests[cost]), np.maximum(np.take(objectives, config.checkpoints), cost))
 
 
 def run_study(config: DispatchConfig, workers: Workers) -> Runs:
@@ -100,7 +107,7 @@ def variants(runs: Runs) -> list[JsonObject]:
                 "published_cost": published_cost,
                 "emissions": float(problem.emissions(schedules).mean()),
                 "published_emissions": published_emissions,
-                "feasible": int((problem.violation(schedules) <= problem.TOLERANCE).sum()),
+                "feasible": sum(map(problem.is_feasible, schedules)),
                 "runs": len(some),
             }
         )

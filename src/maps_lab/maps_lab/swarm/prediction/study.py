@@ -23,9 +23,9 @@ class PredictionConfig:
 
     fit_agents: int = 30
     fit_liars: float = 0.1  # the urn is fitted to this share, and to no liars
-    fit_episodes: int = 40
+    fit_episodes: int = 80
     sizes: tuple[int, ...] = (15, 40)  # checked besides the trial's own
-    episodes: int = 200
+    episodes: int = 200  # and three times as many for the trial's own swarm
     seed: int = 0
 
 
@@ -76,7 +76,8 @@ def predict(experiment: Experiment, config: PredictionConfig, workers: Workers) 
     if not fitted[1].liar_count:
         raise UserError(f"--fit-liars: {config.fit_liars:g} of {config.fit_agents} is no liar; raise it")
     swarms = list({(swarm.agents, swarm.liar_count): swarm for swarm in swarms}.values())
-    jobs = [jobs_for(Experiment(swarm), config.episodes, held_out(config.seed)) for swarm in swarms]
+    counts = [3 * config.episodes, *[config.episodes] * (len(swarms) - 1)]
+    jobs = [jobs_for(Experiment(s), n, held_out(config.seed)) for s, n in zip(swarms, counts, strict=True)]
 
     observed, right = zip(
         *(observe_changes(t, config.fit_episodes, config.seed) for t in fitted), strict=True
