@@ -14,3 +14,6 @@ float32 quorum
 float32 weight_white
 float32 weight_black
 float32 weight_max
+float32 share   # its estimate of the share of the floor that has its colour; 0 if it makes none
+# The rest of a message of more than 10 bytes.
+uint8[<=32] data

@@ -14,6 +14,8 @@ from numba import types
 from numba.core import caching, cgutils, serialize
 from numba.extending import intrinsic, register_jitable
 
+from maps_swarm.array_checks import check_arrays_in
+
 F = TypeVar("F", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).resolve().parent
 
@@ -35,6 +37,8 @@ def _is_built_in(function: Callable[..., Any]) -> bool:
 
 def helper(function: F) -> F:
     """Marks a function that compiled code, such as a strategy's `step`, may call."""
+    if not _is_built_in(function):
+        check_arrays_in(function)
     register_jitable(boundscheck=not _is_built_in(function))(function)
     return function
 
@@ -80,6 +84,7 @@ def compiled(function: Callable[..., Any]) -> Any:
     other files. So the cache's folder is named after a hash of all the sources.
     """
     if not _is_built_in(function):
+        check_arrays_in(function)
         return numba.njit(nogil=True, boundscheck=True)(function)
     config: Any = numba.config
     usual = config.CACHE_DIR

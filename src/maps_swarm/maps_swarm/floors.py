@@ -1,7 +1,7 @@
-"""Floors: grids of WHITE and BLACK cells, generated from a named layout or read from a picture.
+"""Floors: grids of coloured cells, generated from a named layout or read from a picture.
 
 A layout is a kind of pattern, such as `blobs`. A suite is a named set of layouts; `paper` holds those of
-Wise, Hussein and El-Fiqi.
+Wise, Hussein and El-Fiqi. A cell is WHITE, BLACK, one of the further colours, or 0 under an obstacle.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from maps_core.errors import UserError
-from maps_swarm.records import BLACK, WHITE
+from maps_swarm.kit import colour_at, index_of
+from maps_swarm.records import BLACK, COLOUR_NAMES, MAX_COLOURS, WHITE
 
 MIN_SIDE, MAX_SIDE = 2, 4000
 
@@ -103,6 +104,26 @@ LAYOUTS = _PAPER | _WIDE | _SHAPES
 SUITES = {"paper": tuple(_PAPER), "wide": tuple(_PAPER | _WIDE), "shapes": tuple(_SHAPES)}
 
 
+def palette(colours: int) -> list[int]:
+    """The codes of a floor's colours."""
+    return [WHITE, BLACK, *range(2, colours)]
+
+
+def colour_counts(floor: Floor) -> NDArray[np.int64]:
+    """The number of free cells of each colour, by the colour's index."""
+    last = index_of(max(int(floor.max()), WHITE))
+    counts = np.zeros(MAX_COLOURS, np.int64)
+    counts[: last + 1] = [np.count_nonzero(floor == colour_at(index)) for index in range(last + 1)]
+    return counts
+
+
+def leading_colours(floor: Floor) -> tuple[int, int]:
+    """The most common colour of the free cells, or 0 if there is a tie, and the second most common."""
+    counts = colour_counts(floor).tolist()
+    first, second, *_ = sorted(range(MAX_COLOURS), key=lambda index: -counts[index])
+    return colour_at(first) if counts[first] > counts[second] else 0, colour_at(second)
+
+
 @dataclass(frozen=True)
 class Scenario:
     """A kind of floor: a layout, with the majority's share and colour."""
@@ -110,43 +131,81 @@ class Scenario:
     layout: str
     ratio: float  # the share of the majority colour
     colour: int  # of the majority
+    colours: int = 2  # the others divide the rest of the floor equally
 
     @property
     def name(self) -> str:
-        return f"{self.layout}-{self.ratio:g}-{'white' if self.colour == WHITE else 'black'}"
+        return f"{self.layout}-{self.ratio:g}-{COLOUR_NAMES[index_of(self.colour)]}"
 
     def draw(self, width: int, height: int, random: Generator) -> Floor:
         """Generate a floor. If a small one comes out with the wrong majority by chance, it is drawn again."""
         x, y = np.arange(width)[None, :], np.arange(height)[:, None]
         for _ in range(50):
-            majority = LAYOUTS[self.layout](x, y, self.ratio, random)
-            if 2 * np.count_nonzero(majority) > majority.size:
-                return np.where(majority, np.int8(self.colour), np.int8(-self.colour))
+            if leading_colours(floor := self._paint(x, y, random))[0] == self.colour:
+                return floor
         raise UserError(
             f"ratios: {self.name} is tied on {width} x {height} cells; use a larger ratio or a larger floor"
         )
 
+    def _paint(self, x: Array, y: Array, random: Generator) -> Floor:
+        """Each further colour gets the cells that the same pattern gains at a greater ratio."""
+        others = [colour for colour in palette(self.colours) if colour != self.colour]
+        if len(others) > 1:
+            random.shuffle(others)
+        floor = np.full((y.size, x.size), others[-1], np.int8)
+        ratios = np.linspace(self.ratio, 1, self.colours)[:-1].tolist()
+        state = random.bit_generator.state
+        for colour, ratio in reversed(list(zip([self.colour, *others[:-1]], ratios, strict=True))):
+            random.bit_generator.state = state
+            floor[LAYOUTS[self.layout](x, y, ratio, random)] = colour
+        return floor
 
-def read_floor(path: Path) -> Floor:
+
+def read_floor(path: Path, colours: int = 2) -> Floor:
     """Read a picture as a floor, with a cell for each pixel.
 
-    In a picture of exactly two tones, the lighter is white. Otherwise a pixel is white if it is lighter than
-    mid-grey.
+    With more than two `colours`, the picture must have exactly that many. Its lightest is white and its
+    darkest black, and the rest take the further codes from dark to light.
     """
+    if colours == 2:
+        floor = np.where(read_light_pixels(path), np.int8(WHITE), np.int8(BLACK))
+    else:
+        picture = _read(path)
+        channels = picture.reshape(*picture.shape[:2], -1).astype(np.int64)
+        packed = channels @ (1 << 16 * np.arange(channels.shape[2]))
+        tones, first, inverse = np.unique(packed, return_index=True, return_inverse=True)
+        if len(tones) != colours:
+            raise UserError(f"{path}: it has {len(tones)} colours; save it as a PNG of exactly {colours}")
+        codes = np.zeros(colours, np.int8)
+        codes[np.argsort(_grey(picture).ravel()[first], kind="stable")] = [BLACK, *range(2, colours), WHITE]
+        floor = codes[inverse].reshape(packed.shape)
+    if not leading_colours(floor)[0]:
+        raise UserError(f"{path}: the floor is tied between two colours; give one colour more pixels")
+    return floor
+
+
+def read_light_pixels(path: Path) -> NDArray[np.bool_]:
+    """A mask of a picture's pixels that are lighter than mid-grey, or that have the lighter of two tones."""
+    picture = _read(path)
+    grey = _grey(picture)
+    darkest, lightest = grey.min(), grey.max()
+    two_tones = darkest < lightest and ((grey == darkest) | (grey == lightest)).all()
+    light = grey > (darkest if two_tones else np.iinfo(picture.dtype).max / 2)
+    if darkest < lightest and light.min() == light.max():
+        side = "lighter" if light[0, 0] else "darker"
+        raise UserError(f"{path}: all its tones are {side} than mid-grey; save it in black and white")
+    return light
+
+
+def _read(path: Path) -> Array:
     from maps_core.io.pictures import read_picture
 
     picture = read_picture(path, MAX_SIDE)
     height, width = picture.shape[:2]
     if min(width, height) < MIN_SIDE:
         raise UserError(f"{path}: {width} x {height} pixels; enlarge it to at least {MIN_SIDE} a side")
-    grey = picture @ np.array([0.299, 0.587, 0.114], np.float32) if picture.ndim == 3 else picture
-    darkest, lightest = grey.min(), grey.max()
-    two_tones = darkest < lightest and ((grey == darkest) | (grey == lightest)).all()
-    middle = darkest if two_tones else np.iinfo(picture.dtype).max / 2
-    floor = np.where(grey > middle, np.int8(WHITE), np.int8(BLACK))
-    if darkest < lightest and floor.min() == floor.max():
-        side = "lighter" if floor[0, 0] == WHITE else "darker"
-        raise UserError(f"{path}: all its tones are {side} than mid-grey; save it in black and white")
-    if floor.sum() == 0:
-        raise UserError(f"{path}: the floor is tied, half white and half black; give one colour more pixels")
-    return floor
+    return picture
+
+
+def _grey(picture: Array) -> Array:
+    return picture @ np.array([0.299, 0.587, 0.114], np.float32) if picture.ndim == 3 else picture

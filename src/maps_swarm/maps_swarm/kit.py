@@ -6,7 +6,20 @@ import numpy as np
 
 from maps_core.io.settings import setting
 from maps_swarm.compiling import helper
-from maps_swarm.records import AGENT, BLACK, CLEAR, FORWARD, LEFT, RIGHT, WAIT, WALL, WHITE, Record
+from maps_swarm.records import (
+    AGENT,
+    BLACK,
+    CLEAR,
+    FORWARD,
+    LEFT,
+    MAX_COLOURS,
+    OBSTACLE,
+    RIGHT,
+    WAIT,
+    WALL,
+    WHITE,
+    Record,
+)
 
 __all__ = [
     "AGENT",
@@ -14,16 +27,22 @@ __all__ = [
     "CLEAR",
     "FORWARD",
     "LEFT",
+    "MAX_COLOURS",
+    "OBSTACLE",
     "RIGHT",
     "WAIT",
     "WALL",
     "WHITE",
     "Record",
+    "announce",
     "below",
     "bits",
     "coin",
+    "colour_at",
+    "colour_heard",
     "exponential",
     "helper",
+    "index_of",
     "setting",
     "sign",
     "uniform",
@@ -72,10 +91,34 @@ def sign(lead: float) -> int:
 
 
 @helper
+def index_of(colour: int) -> int:
+    """A colour's index in an array of colours: 0 for black, 1 for white, and so on."""
+    return max(colour, 0)
+
+
+@helper
+def colour_at(index: int) -> int:
+    """The inverse of `index_of`."""
+    return index if index else BLACK
+
+
+@helper
+def announce(act: Record, colour: int, strength: float) -> None:
+    """Put any colour in the message, with a strength from 0 to 1. Black and white need only the value."""
+    act.value, act.tag = sign(colour) * strength, colour if colour > WHITE else 0
+
+
+@helper
+def colour_heard(seen: Record, k: int, colours: int) -> int:
+    """The colour that `announce` put in message `k`, on a floor of this many colours."""
+    return int(seen.tags[k]) if WHITE < seen.tags[k] < colours else sign(seen.values[k])
+
+
+@helper
 def walk(me: Record, seen: Record) -> int:
     """The next move of Wise, Hussein and El-Fiqi's random walk.
 
-    The agent goes straight on, turns at random at a wall or another agent, and turns to the open side in a
+    The agent goes straight on, turns at random at anything in its way, and turns to the open side in a
     corner.
     """
     if seen.ahead == CLEAR:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maps_core.io.json_values import none_if_nan
 from maps_swarm.episode import Outcome
@@ -27,9 +28,10 @@ MEASURES = {
     "broadcast_accuracy": "PM 2.3 broadcasting accuracy",
     "quorum_distance": "PM 4.1 distance of γ from the truth",
     "weight_distance": "PM 4.2 distance from the best weights",
+    "share_error": "error of the estimated share",
 }
 # The greatest possible value of each measure that is not a share from 0 to 1.
-_MAXIMA = dict.fromkeys(("minutes", "minutes_p95", "cells_per_minute", "cells"), math.inf)
+_MAXIMA = dict.fromkeys(("minutes", "minutes_p95", "cells_per_minute", "cells", "share_error"), math.inf)
 _MAXIMA["weight_distance"] = 2.0
 
 
@@ -58,6 +60,7 @@ class Summary:
     episodes: int
     agent_steps: int
     cpu_seconds: float
+    malformed: int = 0  # messages that the world dropped
 
     @property
     def worst(self) -> str:
@@ -73,6 +76,7 @@ class Summary:
             "episodes": self.episodes,
             "agent_steps": self.agent_steps,
             "cpu_seconds": self.cpu_seconds,
+            "malformed": self.malformed,
             "worst": scenarios[self.worst],
             "scenarios": list(scenarios.values()),
         }
@@ -87,6 +91,8 @@ class Summary:
                 lines.append(f"{MEASURES[name]:<38}{scale * e.mean:8.2f}{unit:<4}{interval}".rstrip())
         accuracy, minutes = self.scenarios[self.worst]
         lines.append(f"Worst scenario: {self.worst}, {100 * accuracy:.2f} % in {minutes:.2f} minutes.")
+        if self.malformed:
+            lines.append(f"{self.malformed} messages were dropped, because their value was not from -1 to 1.")
         lines.append(f"{self.episodes} simulated episodes; the brackets are 95 % confidence intervals.")
         return "\n".join(lines)
 
@@ -97,6 +103,8 @@ def estimate(strata: Sequence[Sequence[float]], maximum: float = math.inf) -> Es
     Each stratum holds one scenario's values. The scenarios are fixed, so only the variance within each is
     sampling error. If any has just one episode, the variance of all values together is used, which gives a
     wider interval. The interval is clipped to between 0 and `maximum`.
+
+    For a share, whose `maximum` is 1, the interval also allows for episodes too rare to have been seen.
     """
     groups = [group[np.isfinite(group)] for group in map(np.asarray, strata)]
     groups = [group for group in groups if len(group)]
@@ -112,7 +120,24 @@ def estimate(strata: Sequence[Sequence[float]], maximum: float = math.inf) -> Es
 
     error = math.sqrt(sum(group.var(ddof=1) / len(group) for group in groups)) / len(groups)
     half_width = float(stdtrit(freedom, 0.975)) * error
-    return Estimate(mean, max(mean - half_width, 0.0), min(mean + half_width, maximum))
+    low, high = _share_bounds(mean, np.concatenate(groups)) if maximum == 1 else (mean, mean)
+    return Estimate(mean, max(min(mean - half_width, low), 0.0), min(max(mean + half_width, high), maximum))
+
+
+def _share_bounds(mean: float, values: NDArray[Any]) -> tuple[float, float]:
+    """95 % bounds that hold where the variance says nothing, as when every episode was right.
+
+    For values that are all 0 or 1, they are Clopper and Pearson's. Otherwise they allow for as many wholly
+    wrong, or wholly right, episodes as Clopper and Pearson's bound does when none has been seen.
+    """
+    from scipy.special import betaincinv
+
+    count, ones = len(values), int(values.sum())
+    if np.isin(values, (0, 1)).all() and 0 < ones < count:
+        low, high = betaincinv([ones, ones + 1], [count - ones + 1, count - ones], [0.025, 0.975])
+        return float(low), float(high)
+    usual = 0.025 ** (1 / count)
+    return mean * usual, 1 - (1 - mean) * usual
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Summary:
@@ -128,4 +153,5 @@ def summarise(outcomes: Sequence[Outcome]) -> Summary:
         len(outcomes),
         sum(outcome.agent_steps for outcome in outcomes),
         sum(outcome.cpu_seconds for outcome in outcomes),
+        sum(outcome.malformed for outcome in outcomes),
     )

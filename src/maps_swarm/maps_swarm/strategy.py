@@ -1,13 +1,15 @@
-"""Finds a strategy by its name or file, checks its settings, and compiles it.
+"""Finds a strategy or a liar by its name or file, checks its settings, and compiles it.
 
 A strategy is a module with a `step(me, seen, act, settings)` function and, as it needs them, `STATE`,
-`Settings`, `constants`, `lie` and `COMMITS`. docs/guides/own-strategy.md describes each.
+`Settings`, `constants`, `lie` and a few more. A liar's program is a module of the same form.
+docs/guides/own-strategy.md describes both.
 """
 
 import dataclasses
 import functools
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, TypedDict
@@ -20,11 +22,11 @@ from maps_core.errors import UserError, suggest
 from maps_core.io.settings import plain
 from maps_swarm.agents import Controllers
 from maps_swarm.compiling import address, compiled
-from maps_swarm.records import ACT, SEEN
-from maps_swarm.strategy_file import explain_error, load_module
-from maps_swarm.trial import parse
+from maps_swarm.records import ACT, SEEN, USUAL_BITS
+from maps_swarm.strategy_file import explain_error, load_module, sources
+from maps_swarm.trial import is_file, parse
 
-_FAMILY = "maps_swarm.strategies"
+_FAMILY, _LIARS = "maps_swarm.strategies", "maps_swarm.liars"
 MAX_STATE = 100_000  # bytes for each agent
 _NoSettings = dataclasses.make_dataclass("_NoSettings", [])  # for a strategy that declares no `Settings`
 
@@ -38,7 +40,9 @@ class Arena:
     agents: int
     range: int  # of a message, in cells
     together: bool  # whether the swarm starts in a column, and not spread over the floor
-    ticks: int  # the time limit, T_max
+    ticks: int  # the time limit T_max, less the latest start
+    colours: int = 2  # of the floor
+    message_bits: int = USUAL_BITS
 
 
 class Description(TypedDict):
@@ -54,11 +58,6 @@ def names() -> list[str]:
     return [name.replace("_", "-") for name in registry.members(_FAMILY)]
 
 
-def is_file(name: str) -> bool:
-    """Whether a strategy's name is the path of a user's file."""
-    return name.endswith(".py")
-
-
 def describe(name: str) -> Description:
     """A built-in strategy's summary and default settings."""
     module = _built_in(name)
@@ -66,45 +65,130 @@ def describe(name: str) -> Description:
     return {"name": name, "summary": summary, "settings": plain(getattr(module, "Settings", _NoSettings)())}
 
 
-class Strategy:
-    """A strategy with its settings, compiled and ready to run."""
+class Program:
+    """A module's `step` with its settings, compiled and ready to run."""
 
     def __init__(self, name: str, options: Mapping[str, str], arena: Arena) -> None:
-        self.name = name
-        try:
-            module = load_module(name) if is_file(name) else _built_in(name)
-            self.commits = bool(getattr(module, "COMMITS", True))
-            self.state = _state_type(name, getattr(module, "STATE", {}))
-            self.settings = _pack_settings(name, module, options, arena)
-            self._step = self._address(module, "step")
-            self._lie = self._address(module, "lie") if hasattr(module, "lie") else 0
-        except Exception as error:
-            if isinstance(error, UserError) or not is_file(name):
-                raise
-            raise UserError(explain_error(name, error)) from None
+        self.name, self.options, self.arena = name, dict(options), arena
+        with self._explaining_errors():
+            self.module = load_module(name) if is_file(name) else self._built_in()
+            self.state = _state_type(name, getattr(self.module, "STATE", {}))
+            self.settings = _pack_settings(name, self.module, options, arena)
+        self.step = self.address("step", required=True)
 
-    def _address(self, module: ModuleType, name: str) -> int:
-        function = getattr(module, name, None)
+    def _built_in(self) -> ModuleType:
+        return _built_in(self.name)
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, UserError) or not is_file(self.name):
+                raise
+            raise UserError(explain_error(self.name, error)) from None
+
+    def address(self, name: str, *, required: bool = False) -> int:
+        """Compile one of the module's functions. Returns its address, or 0 if there is none."""
+        function = getattr(self.module, name, None)
+        if function is None and not required:
+            return 0
         if not callable(function) or len(inspect.signature(function).parameters) != 4:
             problem = "takes other arguments" if function else "is missing"
             raise UserError(f"{self.name}: '{name}' {problem}; write 'def {name}(me, seen, act, settings)'")
-        return _compile(function, self.state, self.settings.dtype)[0]
+        with self._explaining_errors():
+            return _compile(function, self.state, self.settings.dtype)[0]
 
-    def new_controllers(self, roles: NDArray[Any]) -> Controllers:
-        """New controllers for agents with these roles. Every field of their STATE starts at zero."""
-        states = np.zeros(len(roles), self.state)
-        states["random"] = roles["seed"]
-        rows = states.view(np.uint8).reshape(len(roles), -1)
-        return Controllers(roles, rows, self.settings.view(np.uint8).copy(), self._step, self._lie)
+    def new_states(self, seeds: NDArray[np.uint64]) -> NDArray[np.uint8]:
+        """A row of bytes for each seed. Every field of STATE starts at zero."""
+        states = np.zeros(len(seeds), self.state)
+        states["random"] = seeds
+        return states.view(np.uint8).reshape(len(seeds), -1)
 
-    def check_unchanged(self, controllers: Controllers) -> None:
-        """Refuse a strategy that wrote to its settings: agents share them, and could communicate that way."""
-        if controllers.settings.tobytes() != self.settings.tobytes():
-            raise UserError(f"{self.name}: it wrote to the read-only 'settings'; keep the value in STATE")
+    def content(self) -> bytes:
+        """What decides its behaviour besides this package: a user's files, and its settings."""
+        return b"".join(sources(self.module).values()) + self.settings.tobytes()
 
-    def failure(self, error: Exception) -> UserError:
-        """The message for an exception that the strategy raised during an episode."""
-        return UserError(f"{self.name}: {type(error).__name__} while running: {error}; fix the strategy")
+
+class Strategy(Program):
+    """The program of the honest agents."""
+
+    def __init__(self, name: str, options: Mapping[str, str], arena: Arena) -> None:
+        super().__init__(name, options, arena)
+        self.commits = bool(getattr(self.module, "COMMITS", True))
+        self._lie = self.address("lie")
+        if arena.colours > 2 and not getattr(self.module, "MANY_COLOURS", False):
+            cure = "set MANY_COLOURS = True in it" if is_file(name) else "use --strategy cross-check"
+            raise UserError(f"{name}: it knows only black and white; {cure}, or leave 'colours' at 2")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Addresses hold only in one process, so unpickling loads the program again."""
+        return Strategy, (self.name, self.options, self.arena)
+
+    def addresses(self, liar: "Liar | None") -> dict[str, Any]:
+        """The fields of `Controllers` that point to compiled code."""
+        liar_step, stronger = (liar.step, liar.stronger) if liar else (0, 0)
+        return {"step": self.step, "lie": self._lie, "liar_step": liar_step, "stronger": stronger}
+
+    def new_controllers(self, roles: NDArray[Any], liar: "Liar | None" = None) -> Controllers:
+        """New controllers for agents with these roles. `liar` is the liars' own program, if they have one."""
+        # The seeds are inverted, so that the program's random stream is not that of the liar's default walk.
+        liar_states = liar.new_states(~roles["random"]) if liar else np.zeros((len(roles), 1), np.uint8)
+        return Controllers(
+            roles=roles,
+            states=self.new_states(roles["seed"]),
+            settings=self.settings.view(np.uint8).copy(),
+            liar_states=liar_states,
+            liar_settings=liar.settings.view(np.uint8).copy() if liar else np.zeros(1, np.uint8),
+            **self.addresses(liar),
+        )
+
+    def check_unchanged(self, controllers: Controllers, liar: "Liar | None" = None) -> None:
+        """Refuse a program that wrote to its settings: agents share them, and could communicate that way."""
+        for program, used in ((self, controllers.settings), (liar, controllers.liar_settings)):
+            if program and used.tobytes() != program.settings.tobytes():
+                raise UserError(
+                    f"{program.name}: it wrote to the read-only 'settings'; keep the value in STATE"
+                )
+
+    def failure(self, error: Exception, liar: "Liar | None" = None) -> UserError:
+        """The message for an exception that the strategy, or the liars' program, raised during an episode."""
+        suspects = [program.name for program in (self, liar) if program and is_file(program.name)]
+        name = " or ".join(suspects) or self.name
+        return UserError(f"{name}: {type(error).__name__} while running: {error}; fix the strategy")
+
+
+class Liar(Program):
+    """The program of a liar that has one: `sybil`, `ambush` or a user's file.
+
+    The strategy under test may strengthen a built-in one. Its `LIARS` gives the settings that hurt it most,
+    and a function named after the liar runs last on each tick.
+    """
+
+    def __init__(self, name: str, options: Mapping[str, str], strategy: Strategy) -> None:
+        worst = getattr(strategy.module, "LIARS", {}).get(name, {})
+        super().__init__(
+            name, {key: str(value) for key, value in worst.items()} | dict(options), strategy.arena
+        )
+        self._strategy = strategy
+        self.follows: bool | None = getattr(self.module, "FOLLOWS", None)  # None leaves it to `liar_walk`
+        is_declared = not is_file(name) and callable(getattr(strategy.module, name, None))
+        self.stronger = strategy.address(name) if is_declared else 0
+
+    def _built_in(self) -> ModuleType:
+        return registry.member(_LIARS, self.name, "liar_kind")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Liar, (self.name, self.options, self._strategy)
+
+
+def liar_program(kind: str, options: Mapping[str, str], strategy: Strategy) -> Liar | None:
+    """The program of this kind of liar, or None for a kind that the engine plays by itself."""
+    if is_file(kind) or kind in registry.members(_LIARS):
+        return Liar(kind, options, strategy)
+    if options:
+        raise UserError(f"liar_kind: {kind} has no settings; remove '{next(iter(options))}'")
+    return None
 
 
 def _built_in(name: str) -> ModuleType:

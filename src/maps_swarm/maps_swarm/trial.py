@@ -1,21 +1,41 @@
 """The settings of one swarm experiment."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from maps_core.errors import UserError
+from maps_core.errors import UserError, suggest
 from maps_core.io import settings
 from maps_core.io.settings import setting
 from maps_swarm.floors import LAYOUTS, MAX_SIDE, MIN_SIDE, SUITES
+from maps_swarm.records import DATA_SIZE, FROM_FILE, MAX_COLOURS, USUAL_BITS
 
 T = TypeVar("T")
 
-LIAR_KINDS = ("contrarian", "mimic", "forger", "jammer", "blocker")  # in the order of their codes, from 1
+# In the order of their codes, from 1.
+LIAR_KINDS = ("contrarian", "mimic", "forger", "jammer", "blocker", "sybil", "ambush")
 MAX_EPISODES = 100_000  # of each scenario
 MAX_TOTAL_EPISODES = 5_000_000  # of a run or a sweep
+
+
+class Roughness(NamedTuple):
+    """How a world differs from the exact one."""
+
+    slip: float  # the share of forward steps that fail unnoticed
+    veer: float  # the share of moves that add an unnoticed quarter turn
+    boxes: float  # the share of the floor that boxes cover
+    late: float  # the latest start, in minutes
+
+
+WORLDS = {"exact": Roughness(0.0, 0.0, 0.0, 0.0), "rough": Roughness(0.02, 0.002, 0.022, 2.0)}
+
+
+def is_file(name: str) -> bool:
+    """Whether the name of a strategy or a liar is the path of a user's file."""
+    return name.endswith(".py")
 
 
 @dataclass(frozen=True)
@@ -25,12 +45,14 @@ class Trial:
     docs/reference/swarm.md describes each setting.
     """
 
-    strategy: str = setting("survey")  # a name, or the path of a .py file
+    strategy: str = setting("cross-check")  # a name, or the path of a .py file
     options: Mapping[str, str] = field(default_factory=dict)  # the strategy's own settings
 
     suite: str = setting("wide", choices=SUITES)
     layouts: tuple[str, ...] = setting((), choices=LAYOUTS)  # if given, these replace the suite's
-    ratios: tuple[float, ...] = setting((0.55, 0.65, 0.75), low=0.5, high=1)  # shares of the majority colour
+    ratios: tuple[float, ...] = setting(
+        (0.55, 0.65, 0.75), low=1 / MAX_COLOURS, high=1
+    )  # shares of the majority colour
     width: int = setting(150, unit="cells", low=MIN_SIDE, high=MAX_SIDE)
     height: int = setting(150, unit="cells", low=MIN_SIDE, high=MAX_SIDE)
     floor: Path | None = None  # a picture, in place of the five settings above
@@ -40,7 +62,7 @@ class Trial:
     limit: float = setting(500.0, unit="minutes", low=0.1, high=100_000)  # the time limit, T_max
 
     liars: float = setting(0.0, low=0, high=1)  # their share of the swarm
-    liar_kind: str = setting("contrarian", choices=LIAR_KINDS)
+    liar_kind: str = setting("contrarian")  # one of LIAR_KINDS, or the path of a .py file
     liar_placement: str = setting("mixed", choices=("mixed", "grouped"))
     liar_walk: str = setting("paper", choices=("paper", "honest"))
 
@@ -49,12 +71,35 @@ class Trial:
     sensing_noise: float = setting(0.0, low=0, high=1)
     message_noise: float = setting(0.0, low=0, high=1)
     message_loss: float = setting(0.0, low=0, high=1)
+    message_bits: int = setting(USUAL_BITS, unit="bits", low=1, high=USUAL_BITS + 8 * DATA_SIZE)
+
+    liar_options: Mapping[str, str] = field(default_factory=dict)  # the liar's own settings
+
+    world: str = setting("exact", choices=WORLDS)  # the defaults of the next four
+    slip: float | None = setting(None, low=0, high=0.9)
+    veer: float | None = setting(None, low=0, high=1)
+    boxes: float | None = setting(None, low=0, high=0.25)
+    late: float | None = setting(None, unit="minutes", low=0, high=100_000)
+    obstacles: Path | None = None  # a picture whose dark pixels are obstacles
+
+    colours: int = setting(2, low=2, high=MAX_COLOURS)
+    change: float = setting(0.0, unit="minutes", low=0, high=100_000)  # when the majority changes; 0 is never
+    sensing_spread: float = setting(0.0, low=0, high=1)  # the most that an agent adds to `sensing_noise`
+    sensing_fade: float = setting(0.0, low=0, high=100)  # what each hour adds to it
 
     def __post_init__(self) -> None:
+        if not is_file(self.liar_kind):
+            object.__setattr__(self, "liar_kind", self.liar_kind.lower())
+            if self.liar_kind not in LIAR_KINDS:
+                cure = suggest(self.liar_kind, LIAR_KINDS)
+                raise UserError(f"liar_kind: '{self.liar_kind}' is neither built in nor a .py file; {cure}")
+        if self.change_tick >= self.ticks:
+            raise UserError(f"change: {self.change:g} minutes is not before the time limit; lower it")
         if not self.ratios:
             raise UserError("ratios: the list is empty; give at least one")
-        if 0.5 in self.ratios:
-            raise UserError("ratios: 0.5 is a tied floor, which has no right answer; give more than 0.5")
+        if (ratio := min(self.ratios)) <= (tie := 1 / self.colours):
+            problem = "a tied floor, which has no right answer" if ratio == tie else "not a majority"
+            raise UserError(f"ratios: {ratio:g} is {problem}; give more than {tie:.3g}")
         if self.liar_count >= self.agents:
             raise UserError(f"liars: {self.liars:g} of {self.agents} agents leaves none honest; lower it")
 
@@ -64,6 +109,27 @@ class Trial:
         return round(60 * self.limit)
 
     @property
+    def change_tick(self) -> int:
+        """The tick on which the floor changes, or 0 if it never does."""
+        return math.ceil(60 * self.change)
+
+    @property
+    def roughness(self) -> Roughness:
+        """That of `world`, with any part that was given by itself."""
+        given = {name: value for name in Roughness._fields if (value := getattr(self, name)) is not None}
+        return WORLDS[self.world]._replace(**given)
+
+    @property
+    def latest_start(self) -> int:
+        """The most ticks by which an agent starts late."""
+        return round(60 * self.roughness.late)
+
+    @property
+    def liar_code(self) -> int:
+        """The kind of liar, as records hold it."""
+        return FROM_FILE if is_file(self.liar_kind) else 1 + LIAR_KINDS.index(self.liar_kind)
+
+    @property
     def layout_names(self) -> tuple[str, ...]:
         """The layouts that were named, or else those of the suite."""
         return self.layouts or SUITES[self.suite]
@@ -71,7 +137,7 @@ class Trial:
     @property
     def scenario_count(self) -> int:
         """A picture is one scenario. Otherwise there is one for each layout, ratio and majority colour."""
-        return 1 if self.floor else 2 * len(set(self.layout_names)) * len(set(self.ratios))
+        return 1 if self.floor else self.colours * len(set(self.layout_names)) * len(set(self.ratios))
 
     @property
     def liar_count(self) -> int:

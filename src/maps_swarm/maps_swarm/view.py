@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maps_swarm.episode import Episode
-from maps_swarm.records import HONEST, WHITE
+from maps_swarm.records import HONEST, MAX_COLOURS
 
 
 class Status(IntEnum):
@@ -18,7 +18,14 @@ class Status(IntEnum):
     LIAR = 5
 
 
-PALETTE = ((40, 40, 40), (225, 225, 225), (0, 114, 178), (0, 178, 115), (240, 170, 0), (220, 40, 60))
+PALETTE = (
+    *((40, 40, 40), (225, 225, 225)),
+    *((0, 114, 178), (0, 178, 115), (240, 170, 0), (220, 40, 60)),
+    (140, 100, 60),  # an obstacle
+    # The floor's further colours are pale, so that agents stand out.
+    *((235, 175, 175), (175, 215, 175), (175, 195, 235), (235, 230, 160), (205, 175, 225), (240, 200, 150)),
+)
+_INDICES = np.array([0, 6, 1, *range(7, 5 + MAX_COLOURS)], np.uint8)  # into PALETTE, by a cell's code + 1
 
 
 def statuses(episode: Episode) -> NDArray[np.uint8]:
@@ -30,7 +37,7 @@ def statuses(episode: Episode) -> NDArray[np.uint8]:
 
 def picture(episode: Episode, shrink: int) -> NDArray[np.uint8]:
     """The floor and agents as indices into PALETTE, with a pixel for each `shrink` x `shrink` cells."""
-    pixels = (episode.floor[::shrink, ::shrink] == WHITE).astype(np.uint8)
+    pixels = _INDICES[episode.floor[::shrink, ::shrink] + 1]
     columns, rows = episode.places()
     pixels[rows // shrink, columns // shrink] = statuses(episode)
     return pixels

@@ -4,15 +4,14 @@ A tick is one second: `observe`, then every agent's action, then `resolve`. The 
 batch engine, from ROS nodes or from a reinforcement learner.
 """
 
-from typing import Any, NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from maps_swarm.compiling import compiled, helper
-from maps_swarm.kit import below, uniform
+from maps_swarm.kit import below, coin, colour_at, index_of, uniform
+from maps_swarm.liar_view import chase, show_poses
 from maps_swarm.records import (
     AGENT,
+    AMBUSH,
     BLOCKER,
     CLEAR,
     FORWARD,
@@ -21,65 +20,13 @@ from maps_swarm.records import (
     JAMMER,
     LEFT,
     MIMIC,
+    OBSTACLE,
     RIGHT,
     WAIT,
     WALL,
     Record,
 )
-
-EMPTY, BORDER = -1, -2  # values in `World.cells`; an occupied cell holds its agent's index
-BLOCKER_RANGE = 5  # cells within which a blocker picks an agent to obstruct
-TRAIL_TICKS = 300  # the first five minutes, over which distinct cells are counted
-
-# The world's record of one agent.
-BODY = np.dtype(
-    [
-        ("cell", "i4"),  # index into the bordered grid
-        ("heading", "u1"),  # east, south, west, north
-        ("liar", "u1"),
-        ("did", "u1"),  # its last move
-        ("commit", "i1"),
-        ("committed_at", "i4"),  # s
-        ("lost", "?"),  # its ROS node died, so the episode does not wait for it to commit
-    ],
-    align=True,
-)
-
-# What belongs to the whole world: its clock, settings, random stream and running totals.
-SHARED = np.dtype(
-    [
-        ("tick", "i8"),
-        ("truth", "i8"),  # the majority colour
-        ("stride", "i8"),  # cells in a row of the bordered grid
-        ("strides", "i8", 4),  # the change of a cell's index for one step, by heading
-        ("range", "i8"),  # 0 with no messages
-        ("sensing_noise", "f8"),
-        ("message_noise", "f8"),
-        ("message_loss", "f8"),
-        ("random", "u8"),
-        ("limit", "i8"),  # the time limit, in ticks
-        ("by_unanimity", "?"),  # end when all opinions agree; for strategies that never commit
-        ("over", "?"),
-        # Sums over the ticks of honest agents that have not committed.
-        ("broadcast_counts", "i8", (2, 2)),  # by whether the opinion was right, and whether it was broadcast
-        ("weighted_ticks", "i8"),  # the number of terms in the two sums below
-        ("quorum_distance", "f8"),
-        ("weight_distance", "f8"),
-    ],
-    align=True,
-)
-
-
-class World(NamedTuple):
-    """The whole state of the world. Grids are flattened, with a border as wide as any agent sees or hears."""
-
-    shared: NDArray[Any]  # one SHARED record
-    colours: NDArray[np.int8]
-    cells: NDArray[np.int16]  # what occupies each cell
-    bodies: NDArray[Any]
-    trails: NDArray[np.int32]  # the cell of each agent after each of the first TRAIL_TICKS
-    seen: NDArray[Any]
-    acts: NDArray[Any]
+from maps_swarm.world_state import BORDER, BOX, EMPTY, TRACE_POINTS, TRAIL_TICKS, World
 
 
 @helper
@@ -88,30 +35,27 @@ def _receive(shared: Record, seen: Record, act: Record, arrived: int) -> None:
     slot = arrived if arrived < INBOX_SIZE else below(shared, arrived + 1)
     if slot < INBOX_SIZE:
         flipped = shared.message_noise > 0 and uniform(shared) < shared.message_noise
-        seen.senders[slot] = act.sender
-        seen.values[slot] = -act.value if flipped else act.value
-        seen.tags[slot] = act.tag
+        value = act.value
+        if shared.value_levels:
+            steps = shared.value_levels - 1
+            value = 2 * np.rint((value + 1) / 2 * steps) / steps - 1
+        seen.senders[slot] = act.sender & shared.sender_mask
+        seen.values[slot] = -value if flipped else value
+        seen.tags[slot] = act.tag & shared.tag_mask
+        for byte in range((shared.data_bits + 7) // 8):
+            seen.data[slot, byte] = act.data[byte] & ((1 << min(shared.data_bits - 8 * byte, 8)) - 1)
 
 
 @helper
-def _chase(world: World, index: int) -> int:
-    """1 + the move that takes a blocker in front of the nearest honest agent, or 0 if it sees none."""
-    shared, body = world.shared[0], world.bodies[index]
-    nearest, east, south = 4 * BLOCKER_RANGE, 0, 0
-    for y in range(-BLOCKER_RANGE, BLOCKER_RANGE + 1):
-        for x in range(-BLOCKER_RANGE, BLOCKER_RANGE + 1):
-            other = world.cells[body.cell + y * shared.stride + x]
-            if other >= 0 and world.bodies[other].liar == HONEST:
-                heading = world.bodies[other].heading
-                dx, dy = x + (heading == 0) - (heading == 2), y + (heading == 1) - (heading == 3)
-                if abs(dx) + abs(dy) < nearest:
-                    nearest, east, south = abs(dx) + abs(dy), dx, dy
-    if nearest == 4 * BLOCKER_RANGE:
-        return 0
-    toward = (east, south, -east, -south)
-    if toward[body.heading] > 0:
-        return 1 + FORWARD
-    return 1 + (WAIT if nearest == 0 else RIGHT if toward[(body.heading + 1) % 4] > 0 else LEFT)
+def _misread(shared: Record, body: Record, colour: int) -> int:
+    """A noisy reading of a cell. A wrong one is any other colour. A fading sensor ends at chance."""
+    noise = body.sensing_noise
+    if shared.fade:
+        noise = max(noise, min(noise + shared.fade * shared.tick, 1 - 1 / shared.colours))
+    if noise == 0 or uniform(shared) >= noise:
+        return colour
+    others = 1 + below(shared, shared.colours - 1) if shared.colours > 2 else 1
+    return colour_at((index_of(colour) + others) % shared.colours)
 
 
 @compiled
@@ -121,14 +65,17 @@ def observe(world: World) -> None:
     reach, stride = shared.range, shared.stride
     for index in range(len(bodies)):
         body, seen = bodies[index], world.seen[index]
-        seen.tick, seen.did, seen.colour, seen.open_side = shared.tick, body.did, 0, 0
+        seen.tick, seen.did, seen.colour, seen.open_side = shared.tick - body.late, body.did, 0, 0
         # A liar that always broadcasts may sense too, or it could not follow a route that counts samples.
         if body.did == FORWARD and (not acts[index].broadcast or body.liar not in (HONEST, MIMIC)):
-            flipped = shared.sensing_noise > 0 and uniform(shared) < shared.sensing_noise
-            seen.colour = -world.colours[body.cell] if flipped else world.colours[body.cell]
+            seen.colour = world.colours[np.uint32(body.cell)]
+            if body.sensing_noise or shared.fade:
+                seen.colour = _misread(shared, body, seen.colour)
 
-        ahead = cells[body.cell + shared.strides[body.heading]]
-        seen.ahead = CLEAR if ahead == EMPTY else WALL if ahead == BORDER else AGENT
+        ahead = cells[np.uint32(body.cell + shared.strides[body.heading])]
+        seen.ahead = (
+            CLEAR if ahead == EMPTY else WALL if ahead == BORDER else OBSTACLE if ahead == BOX else AGENT
+        )
         if ahead == BORDER:
             right = shared.strides[(body.heading + 1) % 4]
             if cells[body.cell + right] == BORDER:
@@ -144,12 +91,18 @@ def observe(world: World) -> None:
                     continue
                 if bodies[other].liar == JAMMER:
                     jammed = True
+                elif not abs(acts[other].value) <= 1:  # true of NaN too
+                    shared.malformed += 1
                 elif shared.message_loss == 0 or uniform(shared) >= shared.message_loss:
                     _receive(shared, seen, acts[other], arrived)
                     arrived += 1
-        seen.heard = 0 if jammed else min(arrived, INBOX_SIZE)
-        if body.liar == BLOCKER:
-            seen.chase = _chase(world, index)
+        seen.heard = 0 if jammed or seen.tick < 0 else min(arrived, INBOX_SIZE)
+        if body.liar != HONEST:
+            seen.right, seen.wrong = shared.truth, shared.wrong
+            if body.liar == BLOCKER:
+                seen.chase = chase(world, index)
+            elif body.liar >= AMBUSH:
+                show_poses(world, index)
 
 
 @helper
@@ -163,40 +116,87 @@ def _measure(shared: Record, act: Record) -> None:
         shared.weight_distance += abs(act.weight_max - shared.truth * (act.weight_white - act.weight_black))
 
 
+@helper
+def _commit(shared: Record, body: Record, act: Record, colour: int) -> None:
+    """Record an agent's answer, and when it first gave it. With two colours, only the sign counts."""
+    colour = np.sign(colour) if shared.colours == 2 or colour < 0 else min(colour, shared.colours - 1)
+    if colour != body.commit:
+        body.commit, body.committed_at = colour, shared.tick
+    body.share = act.share
+
+
+@helper
+def _change_floor(world: World) -> None:
+    """Swap the two most common colours."""
+    shared = world.shared[0]
+    for cell in range(len(world.colours)):
+        if world.colours[cell] in (shared.truth, shared.wrong):
+            world.colours[cell] = shared.truth + shared.wrong - world.colours[cell]
+    shared.truth, shared.wrong = shared.wrong, shared.truth
+
+
+@helper
+def _trace(world: World) -> None:
+    """Count the honest agents that are right. One that has committed has that colour as its opinion."""
+    shared = world.shared[0]
+    for index in range(len(world.bodies)):
+        body = world.bodies[index]
+        if body.liar == HONEST:
+            shared.trace[shared.traced, 0] += (body.commit or world.acts[index].opinion) == shared.truth
+            shared.trace[shared.traced, 1] += body.commit == shared.truth
+    shared.traced += 1
+
+
 @compiled
 def resolve(world: World) -> None:
     """Carry out `world.acts` in the order of the agents, and note whether the episode is over."""
     shared, cells = world.shared[0], world.cells
     shared.tick += 1
-    undecided = lead = 0
+    undecided = agreeing = first_opinion = 0
     for index in range(len(world.bodies)):
         body, act = world.bodies[index], world.acts[index]
+        if shared.tick <= body.late:
+            act.move, act.broadcast, act.opinion, act.commit = WAIT, False, 0, 0
         body.did = WAIT
         if act.move == FORWARD:
-            ahead = body.cell + shared.strides[body.heading]
+            ahead = np.uint32(body.cell + shared.strides[body.heading])
             if cells[ahead] == EMPTY:
-                cells[body.cell], cells[ahead] = EMPTY, index
-                body.cell, body.did = ahead, FORWARD
+                body.did = FORWARD
+                if shared.slip == 0 or uniform(body) >= shared.slip:
+                    cells[body.cell], cells[ahead] = EMPTY, index
+                    body.cell = ahead
         elif LEFT <= act.move <= RIGHT:
             body.heading, body.did = (body.heading + (1 if act.move == RIGHT else 3)) % 4, act.move
+        if shared.veer and body.did and uniform(body) < shared.veer:
+            body.heading = (body.heading + coin(body)) % 4
         if shared.tick <= TRAIL_TICKS:
             world.trails[index, shared.tick - 1] = body.cell
 
-        if body.liar == HONEST and not body.commit and not body.lost:
+        if body.liar != HONEST or body.lost:
+            continue
+        if not body.commit:
             _measure(shared, act)
-            if act.commit:
-                body.commit, body.committed_at = np.sign(act.commit), shared.tick
-            else:
-                undecided += 1
-                lead += np.sign(act.opinion)
+        if shared.change:  # an answer may then be revised, and the episode runs to its limit
+            _commit(shared, body, act, act.commit or (act.opinion if shared.by_unanimity else body.commit))
+        elif act.commit and not body.commit:
+            _commit(shared, body, act, act.commit)
+        elif not body.commit:
+            undecided += 1
+            if shared.by_unanimity:
+                opinion = np.sign(act.opinion) if shared.colours == 2 else act.opinion
+                first_opinion = first_opinion or opinion
+                agreeing += opinion != 0 and opinion == first_opinion
 
-    unanimous = shared.by_unanimity and abs(lead) == undecided
-    shared.over = undecided == 0 or unanimous or shared.tick >= shared.limit
+    shared.over = shared.tick >= shared.limit or (not shared.change and agreeing == undecided)
     if shared.over and shared.by_unanimity:
         for index in range(len(world.bodies)):
-            body = world.bodies[index]
+            body, act = world.bodies[index], world.acts[index]
             if body.liar == HONEST and not body.commit and not body.lost:
-                body.commit, body.committed_at = np.sign(world.acts[index].opinion), shared.tick
+                _commit(shared, body, act, act.opinion)
+    while shared.traced < TRACE_POINTS and shared.trace_ticks[shared.traced] <= shared.tick:
+        _trace(world)
+    if shared.tick == shared.change:
+        _change_floor(world)
 
 
 @compiled

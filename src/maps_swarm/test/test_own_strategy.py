@@ -1,9 +1,12 @@
+import sys
+
 import pytest
 
 from maps_core.errors import UserError
 from maps_core.share import shipped
 
 STEP = "def step(me, seen, act, settings):\n    "
+BELIEF = "STATE = {'belief': (float, 3)}\n" + STEP
 
 
 @pytest.fixture
@@ -25,6 +28,13 @@ def test_an_edit_takes_effect_at_once(own):
     assert own(STEP + "act.commit = -1").accuracy == 0
 
 
+def test_a_file_beside_it_can_be_imported_and_an_edit_to_that_takes_effect_at_once(own, tmp_path):
+    for colour, accuracy in (("+1", 1), ("-1", 0)):
+        (tmp_path / "mylib.py").write_text(f"COLOUR = {colour}")
+        assert own("import mylib\n" + STEP + "act.commit = mylib.COLOUR").accuracy == accuracy
+    assert "mylib" not in sys.modules and str(tmp_path) not in sys.path
+
+
 def test_settings_can_hold_arrays(own):
     source = "def constants(settings, arena):\n    return {'weights': [[0.5, -2.0]] * arena.agents}\n"
     assert own(source + STEP + "act.commit = -1 if settings.weights[2, 1] > 0 else 1").accuracy == 1
@@ -42,6 +52,15 @@ def test_settings_can_hold_arrays(own):
         ("STATE = {'log': list}\n" + STEP + "pass", "STATE: give only numbers"),
         (STEP + "act.value = seen.values[99 + seen.tick]", "IndexError while running"),
         (STEP + "settings.width = 0", "read-only"),
+        (BELIEF + "me.belief = 0.9 * me.belief", r"mine.py:3: 'belief' is an array; .* \.belief\[:\] ="),
+        (BELIEF + "act.value = me.belief", r"mine.py:3: 'value' holds one number, but is given an array"),
+        (BELIEF + "me.belief[0] = me.belief", r"mine.py:3: one element of an array is given a whole array"),
+        (
+            "from maps_swarm.kit import helper\n@helper\ndef send(me, act): act.value = me.belief\n"
+            + BELIEF
+            + "send(me, act)",
+            r"mine.py:3: 'value' holds one number",
+        ),
     ],
 )
 def test_a_mistake_in_the_file_gets_one_line(own, source, cause):

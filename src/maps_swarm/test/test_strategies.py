@@ -1,5 +1,7 @@
 """What every strategy must do, and the figures that the main ones reach on a few episodes."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,8 +10,10 @@ from hypothesis import strategies as st
 from maps_core.noise import keyed_rng
 from maps_swarm.episode import Episode, Experiment
 from maps_swarm.quorum import EQUATION, INVERTED, STATIC, weight
+from maps_swarm.strategies.dbht import likeliest
+from maps_swarm.strategies.w_msr import trimmed_mean
 from maps_swarm.strategy import names
-from maps_swarm.trial import LIAR_KINDS, Trial
+from maps_swarm.trial import Trial
 
 PAPER = {"suite": "paper", "start": "column"}
 
@@ -68,14 +72,17 @@ def test_transect_is_twice_as_fast_as_the_paper(measured, liars):
     assert minutes <= 2.2
 
 
-@pytest.mark.parametrize("kind", LIAR_KINDS)
-def test_the_default_withstands_liars_who_come_to_its_meetings(measured, kind):
-    assert measured(1, liars=0.2, liar_kind=kind, liar_walk="honest", ratios=(0.6,))[0] > 0.985
+@pytest.mark.parametrize("kind", ["contrarian", "mimic", "forger", "jammer", "blocker"])
+def test_survey_withstands_liars_who_come_to_its_meetings(measured, kind):
+    assert (
+        measured(1, strategy="survey", liars=0.2, liar_kind=kind, liar_walk="honest", ratios=(0.6,))[0]
+        > 0.985
+    )
 
 
-def test_the_default_is_right_on_the_wide_suite_and_messages_help(measured):
-    accuracy, minutes = measured(2, liars=0.2)
-    alone = measured(1, liars=0.2, messages=False)
+def test_survey_is_right_on_the_wide_suite_and_messages_help(measured):
+    accuracy, minutes = measured(2, strategy="survey", liars=0.2)
+    alone = measured(1, strategy="survey", liars=0.2, messages=False)
     assert accuracy >= 0.997
     assert minutes <= 13
     assert alone[0] < accuracy
@@ -93,17 +100,17 @@ def test_the_default_is_right_on_the_wide_suite_and_messages_help(measured):
     ],
     ids=str,
 )
-def test_the_default_holds_on_other_floors(measured, settings):
-    assert measured(1, liars=0.2, ratios=(0.6,), **settings)[0] > 0.99
+def test_survey_holds_on_other_floors(measured, settings):
+    assert measured(1, strategy="survey", liars=0.2, ratios=(0.6,), **settings)[0] > 0.99
 
 
-def test_the_default_gives_its_best_guess_when_time_runs_out(measured):
-    accuracy, minutes = measured(1, layouts=("scattered",), ratios=(0.75,), limit=2)
+def test_survey_gives_its_best_guess_when_time_runs_out(measured):
+    accuracy, minutes = measured(1, strategy="survey", layouts=("scattered",), ratios=(0.75,), limit=2)
     assert (accuracy, minutes) == (1, 2)
 
 
 def test_the_survey_samples_the_edges_and_the_middle_alike():
-    experiment = Experiment(Trial(width=100, height=100, agents=20))
+    experiment = Experiment(Trial("survey", width=100, height=100, agents=20))
     rim, middle = np.ones((2, 100, 100), np.int8)
     rim[1:-1, 1:-1] = middle[25:75, 25:75] = -1
     for floor, margin in ((rim, 0.004), (middle, 0.03)):
@@ -126,3 +133,32 @@ def test_the_odometer_finds_the_arenas_sides_with_no_compass(width, height, seed
     assert state["size"].tolist() == ([height, width] if sideways else [width, height])
     x, y = episode.places()
     assert max(abs(x[0] - (width - 1) / 2), abs(y[0] - (height - 1) / 2)) <= 2.5  # it stays in its pen
+
+
+@given(st.lists(st.integers(-4, 4), max_size=12), st.integers(-4, 4), st.integers(0, 5))
+def test_w_msr_drops_the_most_extreme_values_on_each_side_of_its_own(values, own, trim):
+    above, below = sorted(v for v in values if v > own), sorted(v for v in values if v < own)
+    kept = [own, *(v for v in values if v == own), *above[: max(len(above) - trim, 0)], *below[trim:]]
+    assert trimmed_mean(SimpleNamespace(values=values), own, len(values), trim) == pytest.approx(
+        np.mean(kept)
+    )
+
+
+@given(st.integers(0, 200), st.integers(0, 200))
+def test_dbht_gives_the_posterior_of_its_likeliest_hypothesis(white, black):
+    shares = np.linspace(0.05, 0.95, 10)
+    likelihoods = shares**white * (1 - shares) ** black
+    share, probability = likeliest(white + black, white - black)
+    assert probability == pytest.approx(likelihoods.max() / likelihoods.sum())
+    assert share**white * (1 - share) ** black == pytest.approx(likelihoods.max(), abs=0, rel=1e-6)
+
+
+def test_a_limit_for_each_sender_protects_bayes_bots_from_a_liar_that_stays_in_earshot(measured):
+    settings = {"strategy": "bayes-bots", "layouts": ("scattered",), "ratios": (0.6,), "liars": 0.2}
+    settings |= {"liar_kind": "ambush", "liar_options": {"place": "stalk", "hold": "0"}, "limit": 60}
+    assert measured(2, options={"per_sender": "900"}, **settings)[0] > measured(2, **settings)[0] + 0.1
+
+
+def test_the_silent_walker_stops_on_time_and_measures_a_split_floor_alone(measured):
+    accuracy, minutes = measured(1, strategy="silent-walker", options={"minutes": "11"}, suite="paper")
+    assert (accuracy > 0.97, minutes) == (True, 11)

@@ -1,4 +1,4 @@
-"""`maps swarm run`, `watch`, `sweep`, `teach` and `strategies`."""
+"""`maps swarm run`, `watch`, `sweep`, `attack`, `teach` and `strategies`."""
 
 import argparse
 from pathlib import Path
@@ -9,7 +9,7 @@ from maps_bringup.options import (
     Option,
     from_values,
 )
-from maps_bringup.swarm_options import RUNNING, TRIAL, experiment_of
+from maps_bringup.swarm_options import RUNNING, TRIAL, experiment_of, trial_of
 from maps_core.errors import UserError, suggest
 from maps_core.io.arguments import between
 from maps_lab.workers import Workers, add_workers
@@ -51,6 +51,24 @@ def register(commands: Commands) -> None:
     seed = Option("N", "the random seed (default: the file's)", SHARED["seed"].read)
     add_options(sweep, out=resumable, episodes=episodes, seed=seed)
     add_workers(sweep)
+
+    attack = add_command(
+        actions, "attack", _attack, "search a liar's settings for the worst case for a strategy"
+    )
+    _add_trial(attack)
+    add_options(
+        attack,
+        episodes=Option(
+            "N", "episodes of each scenario, for each try (default: 1)", RUNNING["episodes"].read, 1
+        ),
+        tries=Option(
+            "N",
+            "random settings to try, before refining the worst (default: 12)",
+            between(int, 0, 10_000),
+            12,
+        ),
+    )
+    add_workers(attack)
 
     teach = add_command(actions, "teach", _teach, "train the agents' skills by reinforcement learning")
     episodes = Option("N", "test episodes of each of 18 scenarios (default: 5)", between(int, 1, 1000), 5)
@@ -131,6 +149,15 @@ def _sweep(options: argparse.Namespace) -> Result:
     lines = [f"{100 * r['accuracy']:8.2f}{r['minutes']:9.2f}  {r['trial']}" for r in result["results"]]
     table = ["Right, %  Minutes  Trial", *lines] if len(lines) <= _MAX_LINES else []
     return Result(result, "\n".join([*table, text]))
+
+
+def _attack(options: argparse.Namespace) -> Result:
+    from maps_lab.swarm.attack import search
+
+    defaults = {"liars": options.liars or "0.2", "liar_kind": options.liar_kind or "ambush"}
+    workers = Workers(options.jobs, options.cluster)
+    found = search(trial_of(vars(options) | defaults), options.tries, options.episodes, options.seed, workers)
+    return Result(found.data(), found.text())
 
 
 def _teach(options: argparse.Namespace) -> Result:

@@ -52,11 +52,29 @@ def test_a_mistake_is_one_line_and_status_2(capsys, options, cause):
 @pytest.mark.parametrize(
     "options",
     [
-        ["--processes=2", "--liar-kind=blocker", "--message-loss=0.1", "--sensing-noise=0.05", "--range=2"],
+        [
+            *(
+                "--world=rough",
+                "--boxes=0.07",
+                "--late=0.3",
+                "--veer=0.02",
+                "--liar-kind=ambush",
+                "--limit=3",
+            ),
+            *("--colours=3", "--message-bits=100", "--sensing-spread=0.1", "--change=1", "--set=memory=1"),
+        ],
+        [
+            "--strategy=survey",
+            "--processes=2",
+            "--liar-kind=blocker",
+            "--message-loss=0.1",
+            "--sensing-noise=0.05",
+            "--range=2",
+        ],
         ["--strategy=wise", "--liar-kind=forger", "--message-noise=0.1", "--start=column"],
         ["--strategy=wise-learned", "--set=navigation=shipped,commit=shipped,weighting=shipped", "--limit=2"],
     ],
-    ids=["survey in two processes", "wise in one", "four learned policies"],
+    ids=["the default in a rough world", "survey in two processes", "wise in one", "four learned policies"],
 )
 def test_the_ros_graph_and_the_batch_engine_give_identical_episodes(options):
     given = vars(parse(["swarm", "run", "--ros", "--seed=3", "--liars=0.25", *SMALL, *options]))

@@ -3,9 +3,8 @@
 import functools
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from maps_core.errors import UserError
@@ -15,7 +14,6 @@ from maps_lab.progress import progress
 from maps_lab.workers import Workers
 from maps_swarm.compiling import short_digest, source_digest
 from maps_swarm.episode import Experiment, Outcome
-from maps_swarm.strategy import is_file
 from maps_swarm.trial import MAX_TOTAL_EPISODES, Trial, parse
 
 _AGENTS_PER_JOB = 3000  # summed over its episodes; under a second, so an interruption loses little
@@ -37,19 +35,22 @@ class Job:
 def digest(experiment: Experiment) -> str:
     """A hash of the swarm's code and the user's files, which decide a trial's results with its settings."""
     trial = experiment.trial
-    paths = filter(None, (trial.floor, Path(trial.strategy) if is_file(trial.strategy) else None))
+    paths = filter(None, (trial.floor, trial.obstacles))
     content = b"".join(read_bytes(path.expanduser(), 200_000_000) for path in paths)
-    content += experiment.strategy.settings.tobytes()  # among them any policy's weights
+    content += b"".join(program.content() for program in (experiment.strategy, experiment.liar) if program)
     return short_digest(source_digest().encode() + content)
 
 
-def jobs_for(experiment: Experiment, episodes: int, seed: int) -> list[Job]:
-    """Divide `episodes` of each scenario into jobs."""
+def jobs_for(
+    experiment: Experiment, episodes: int, seed: int, skip: Container[tuple[str, int]] = ()
+) -> list[Job]:
+    """Divide `episodes` of each scenario into jobs, leaving out the scenarios and numbers in `skip`."""
     trial = experiment.trial
     if trial.scenario_count * episodes > MAX_TOTAL_EPISODES:
         raise UserError(f"episodes: past the limit of {MAX_TOTAL_EPISODES} in all; ask for fewer")
     text, code = json.dumps(settings.plain(trial)), digest(experiment)
     everything = [(scenario, number) for scenario in experiment.scenarios for number in range(episodes)]
+    everything = [episode for episode in everything if episode not in skip]
     size = max(1, min(_AGENTS_PER_JOB // trial.agents, len(everything) // 16))
     return [Job(text, code, seed, tuple(everything[i : i + size])) for i in range(0, len(everything), size)]
 

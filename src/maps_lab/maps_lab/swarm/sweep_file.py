@@ -12,16 +12,16 @@ from typing import Any
 from maps_core.errors import UserError
 from maps_core.io import settings
 from maps_core.io.settings import setting
-from maps_swarm.strategy import is_file
-from maps_swarm.trial import MAX_EPISODES, MAX_TOTAL_EPISODES, Trial
+from maps_swarm.trial import MAX_EPISODES, MAX_TOTAL_EPISODES, Trial, is_file
 
 MAX_TRIALS = 10_000
+_OPTIONS = ("options", "liar_options")  # the fields of `Trial` that hold a program's own settings
 
 
 def _axis(field: dataclasses.Field[Any]) -> tuple[str, Any, Any]:
     """A field of `Trial` as a field of `Grid`. Layouts and ratios are lists already, and are not varied."""
     kind: Any = typing.get_type_hints(Trial)[field.name]
-    if field.name == "options":
+    if field.name in _OPTIONS:
         return field.name, Mapping[str, tuple[str, ...]], dataclasses.field(default_factory=dict)
     if field.name not in ("layouts", "ratios"):
         kind = tuple[kind, ...]
@@ -45,6 +45,7 @@ class Sweep:
     episodes: int = setting(10, low=1, high=MAX_EPISODES)  # of each scenario
     seed: int = setting(0, low=0, high=2**32 - 1)
     common: Grid = dataclasses.field(default_factory=Grid)  # defaults for every grid
+    against: tuple[str, ...] = ()  # the settings to chart against; by default, the numbers that vary
 
 
 def load_sweep(path: Path) -> tuple[Sweep, list[Trial]]:
@@ -67,15 +68,28 @@ def _resolve(folder: Path, value: str) -> str:
     return str((folder / Path(value).expanduser()).resolve()) if is_path else value
 
 
+def _blocks(chosen: Mapping[tuple[str, str], str]) -> dict[str, Any]:
+    """Values by block and name, as a dictionary for each block."""
+    return {
+        block: {name: value for (owner, name), value in chosen.items() if owner == block}
+        for block in _OPTIONS
+    }
+
+
 def _expand(grid: Any, common: Any, folder: Path, max_trials: int) -> list[Trial]:
     """The trials of one grid."""
     axes = {f.name: getattr(grid, f.name) or getattr(common, f.name) for f in dataclasses.fields(Trial)}
-    options = {name: values for name, values in {**common.options, **axes.pop("options")}.items() if values}
-    options = {name: tuple(_resolve(folder, value) for value in values) for name, values in options.items()}
+    options = {
+        (block, name): tuple(_resolve(folder, value) for value in values)
+        for block in _OPTIONS
+        for name, values in {**getattr(common, block), **axes.pop(block)}.items()
+        if values
+    }
     ratios = axes["ratios"] or Trial.ratios
     axes["ratios"] = [(ratio,) for ratio in ratios] if grid.each_ratio or common.each_ratio else [ratios]
     axes["layouts"] = [axes["layouts"]]
-    axes["strategy"] = [_resolve(folder, s) if is_file(s) else s.lower() for s in axes["strategy"]]
+    for name in ("strategy", "liar_kind"):
+        axes[name] = [_resolve(folder, each) if is_file(each) else each.lower() for each in axes[name]]
     axes = {name: values for name, values in axes.items() if values}
     count = math.prod(map(len, [*axes.values(), *options.values()]))
     if count > max_trials:
@@ -83,7 +97,7 @@ def _expand(grid: Any, common: Any, folder: Path, max_trials: int) -> list[Trial
     if count * len(axes["ratios"][0]) > MAX_TOTAL_EPISODES:  # refuse before the trials are built
         raise UserError(f"ratios: past the limit of {MAX_TOTAL_EPISODES} episodes in all; split the sweep")
     return [
-        Trial(**dict(zip(axes, values, strict=True)), options=dict(zip(options, chosen, strict=True)))
+        Trial(**dict(zip(axes, values, strict=True)), **_blocks(dict(zip(options, chosen, strict=True))))
         for chosen in itertools.product(*options.values())
         for values in itertools.product(*axes.values())
     ]

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import pickle
+import subprocess
 import sys
 
 import numpy as np
@@ -32,6 +34,20 @@ def test_pettingzoos_api_and_seed_tests_pass(skill):
 @pytest.mark.parametrize("skill", SKILLS)
 def test_gymnasiums_check_passes(skill):
     check_env(SwarmEnv(skill, **SMALL), skip_render_check=True)
+
+
+def test_a_pickled_environment_plays_the_same_episode_in_another_process():
+    program = (
+        "import pickle, sys; env = pickle.load(sys.stdin.buffer)\n"
+        "steps = [env.step(dict.fromkeys(env.agents, n % 3 // 2)) for n in range(20)] + [env.reset()]\n"
+    )
+    env = SwarmParallelEnv(2, liars=0.2, **SMALL)
+    env.reset(seed=0)
+    env.step(dict.fromkeys(env.agents, 0))
+    command = [sys.executable, "-c", program + "pickle.dump(steps, sys.stdout.buffer)"]
+    theirs = subprocess.run(command, input=pickle.dumps(env), capture_output=True, check=True).stdout
+    ours = [env.step(dict.fromkeys(env.agents, n % 3 // 2)) for n in range(20)] + [env.reset()]
+    np.testing.assert_equal(pickle.loads(theirs), ours)
 
 
 def test_an_agent_that_commits_leaves_and_the_time_limit_truncates_the_rest():

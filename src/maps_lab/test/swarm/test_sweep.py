@@ -67,6 +67,34 @@ def test_an_interrupted_sweep_carries_on_to_the_same_results(sweep, tmp_path):
     assert sweep("out")[0]["played"] == 0
 
 
+def test_only_the_trials_and_episodes_that_were_added_are_played(sweep):
+    sweep("out")
+    longer = SWEEP.replace("grids:", "grids:\n  - {strategy: wise, liars: 0.5}")
+    assert sweep("out", text=longer)[0]["played"] == 18 * 2
+    longer = longer.replace("episodes: 2", "episodes: 3")
+    result, table = sweep("out", text=longer)
+    assert (result["played"], table) == (7 * 18, sweep("whole", text=longer)[1])
+
+
+def test_figures_show_any_setting_and_the_course_of_opinions(sweep, tmp_path):
+    text = SWEEP.replace("liars: [0, 0.25]", "world: [exact, rough]") + "against: [options.weight, world]"
+    result, _ = sweep("out", text=text)
+    assert {path.stem for path in (tmp_path / "out/figures").glob("*.pdf")} == {
+        *(f"{measure}-{axis}" for measure in ("accuracy", "minutes") for axis in ("options.weight", "world")),
+        *("accuracy-minutes", "commitments-over-time", "opinions-over-time"),
+    }
+    rows = list(csv.DictReader((tmp_path / "out/over_time.csv").read_text().splitlines()))
+    course = [row for row in rows if (row["options"], row["world"]) == ("weight=0.1", "exact")]
+    committed = [float(row["right_commitments"]) for row in course]
+    assert committed == sorted(committed)
+    assert (committed[0], committed[-1]) == (0, pytest.approx(result["results"][0]["accuracy"]))
+    assert all(float(row["right_opinions"]) >= float(row["right_commitments"]) for row in rows)
+    with pytest.raises(
+        UserError, match="against: 'wold' is not a setting of any trial; did you mean 'world'"
+    ):
+        sweep("other", text=SWEEP + "against: wold")
+
+
 def test_another_sweeps_folder_is_left_alone(sweep, tmp_path):
     _, table = sweep("out")
     with pytest.raises(UserError, match="other settings"):

@@ -12,7 +12,7 @@ from maps_nodes.running import Loop
 from maps_nodes.swarm import conversions
 from maps_swarm.agents import decide
 from maps_swarm.records import ACT, ROLE, SEEN
-from maps_swarm.strategy import Arena, Strategy
+from maps_swarm.strategy import Arena, Liar, Strategy
 
 MAX_INSPECTABLE = 32  # agents; the parameter services of more would slow discovery
 
@@ -24,6 +24,7 @@ class AgentNode:
         self._index, self._strategy = index, strategy
         self._roles, self._seen, self._acts = np.zeros(1, ROLE), np.zeros(1, SEEN), np.zeros(1, ACT)
         self._controllers = strategy.new_controllers(self._roles)
+        self._liar: Liar | None = None
         self._last: SwarmAction | None = None
         node = loop.node(f"swarm_agent_{index}", inspectable=inspectable)
         declare(node, {"index": index})
@@ -40,13 +41,18 @@ class AgentNode:
     def _decide(self, observation: SwarmObservation) -> SwarmAction:
         if observation.role:
             conversions.read_role(observation, self._roles)
-            self._controllers, self._acts = self._strategy.new_controllers(self._roles), np.zeros(1, ACT)
+            role = observation.role[0]
+            self._liar = (
+                Liar(role.program, json.loads(role.options), self._strategy) if role.program else None
+            )
+            self._controllers = self._strategy.new_controllers(self._roles, self._liar)
+            self._seen, self._acts = np.zeros(1, SEEN), np.zeros(1, ACT)
         conversions.read_observation(observation, self._seen[0])
         try:
             decide(self._controllers, self._seen, self._acts)
         except Exception as error:
-            raise self._strategy.failure(error) from None
-        return conversions.action(self._index, observation, self._acts[0])
+            raise self._strategy.failure(error, self._liar) from None
+        return conversions.action(self._index, observation, self._acts[0], self._strategy.arena)
 
 
 def main(loop: Loop, arguments: Sequence[str]) -> None:

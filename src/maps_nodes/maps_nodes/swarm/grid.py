@@ -64,6 +64,8 @@ class Grid:
             observe(episode.world)
             self._ask(episode, serial, STARTUP if first else self._patience)
             resolve(episode.world)
+            if episode.tick == episode.world.shared["change"][0]:
+                self._views.show_floor(episode)
             self._views.show_agents(episode)
             if not first:
                 episode.cpu_seconds += time.process_time() - cpu
@@ -79,7 +81,7 @@ class Grid:
         # tries, so that no agent times out while the grid itself is suspended.
         for _ in range(math.ceil(patience / _RESEND)):
             for agent in sorted(self._awaited):
-                message = conversions.observation(serial, world.seen[agent], episode.roles[agent])
+                message = conversions.observation(serial, episode, agent)
                 self._observations[agent].publish(message)
             if self._loop.wait(lambda: not self._awaited, _RESEND):
                 break

@@ -14,11 +14,13 @@ from maps_nodes import qos
 from maps_nodes.latched import Latched
 from maps_nodes.names import FRAME_PREFIX
 from maps_swarm.episode import Episode
-from maps_swarm.records import WHITE
+from maps_swarm.records import MAX_COLOURS
 from maps_swarm.view import PALETTE, statuses
 
 FRAME = f"{FRAME_PREFIX}arena"
 SIDE = 15.0  # m that the longer side is shown as, so that one view fits any floor
+# Each cell's occupancy, by its code + 1: black, an obstacle, white, and the further colours.
+_SHADES = np.array([100, -1, 0, *range(20, 10 * MAX_COLOURS, 10)], np.int8)
 _PERIOD = 0.05  # s
 
 
@@ -36,7 +38,7 @@ class ArenaPublisher:
         grid.info.height, grid.info.width = episode.floor.shape
         grid.info.resolution = SIDE / max(episode.floor.shape)
         # A picture's rows run down, and a map's up.
-        grid.data = array.array("b", np.where(episode.floor[::-1] == WHITE, 0, 100).astype(np.int8).tobytes())
+        grid.data = array.array("b", _SHADES[episode.floor[::-1] + 1].tobytes())
         self._floors.publish(grid)
 
     def show_agents(self, episode: Episode) -> None:

@@ -21,7 +21,7 @@ def sense_surroundings(me: Record, seen: Record) -> None:
         me.wall, nearest = _AHEAD, skills.A_CORNER if seen.open_side else skills.A_WALL
         if seen.open_side:
             place = skills.FRONT_LEFT if seen.open_side == RIGHT else skills.FRONT_RIGHT
-    elif seen.ahead == AGENT:
+    elif seen.ahead >= AGENT:
         nearest = skills.AN_AGENT
     elif me.wall in (_LEFT, _RIGHT):
         nearest, place = skills.A_WALL, skills.ON_LEFT if me.wall == _LEFT else skills.ON_RIGHT

@@ -17,7 +17,8 @@ from maps_swarm.learning.episode_sampler import EpisodeSampler
 from maps_swarm.learning.learning_agent import perceive
 from maps_swarm.learning.skills import BROADCAST, COMMIT, NAVIGATION, WEIGHTING
 from maps_swarm.records import HONEST, Record
-from maps_swarm.world import World, observe, resolve
+from maps_swarm.world import observe, resolve
+from maps_swarm.world_state import World
 
 EPSILON = 0.01  # avoids division by zero in equation 9; Wise et al. give no value
 IDLE = -1.0  # fills the state of an agent that has committed
@@ -40,7 +41,7 @@ class _Learners(NamedTuple):
 
 def _arrays(episode: Episode) -> tuple[NDArray[Any], ...]:
     """The arrays of an episode that are stacked, with a row for each world."""
-    return *episode.world, episode.minds.roles, episode.minds.states
+    return *episode.world, episode.minds.roles, episode.minds.states, episode.minds.liar_states
 
 
 @helper
@@ -48,6 +49,15 @@ def _world(worlds: World, k: int) -> World:
     """World `k` of a stack of worlds, as views of its arrays."""
     shared, colours, cells, bodies, trails, seen, acts = worlds
     return World(shared[k], colours[k], cells[k], bodies[k], trails[k], seen[k], acts[k])
+
+
+@helper
+def _controllers(stack: Controllers, k: int) -> Controllers:
+    """The controllers of world `k`."""
+    roles, states, settings, step, lie, liar_states, liar_settings, liar_step, stronger = stack
+    return Controllers(
+        roles[k], states[k], settings, step, lie, liar_states[k], liar_settings, liar_step, stronger
+    )
 
 
 @helper
@@ -84,8 +94,7 @@ def _advance(worlds: World, controllers: Controllers, learners: _Learners, new_w
                 actions = records[k, agents[slot]].actions
                 for n in range(learners.actions.shape[2]):
                     actions[decision, n] = learners.actions[k, slot, n]
-            roles, states, settings, step, lie = controllers
-            decide(Controllers(roles[k], states[k], settings, step, lie), world.seen, world.acts)
+            decide(_controllers(controllers, k), world.seen, world.acts)
             resolve(world)
         observe(world)
         shared = world.shared[0]
@@ -99,7 +108,8 @@ def _advance(worlds: World, controllers: Controllers, learners: _Learners, new_w
                 gained = reward(decision, act, shared.truth)
             idle = body.commit != 0 and not just_committed
             learners.rewards[k, slot], learners.committed[k, slot] = 0.0 if idle else gained, just_committed
-            perceive(me, world.seen[index], act, learners.settings[0])
+            if world.seen[index].tick >= 0:
+                perceive(me, world.seen[index], act, learners.settings[0])
             for n in range(learners.states.shape[2]):
                 state = me.surroundings[n] if decision == NAVIGATION else me.belief[first + n]
                 learners.states[k, slot, n] = IDLE if idle else state
@@ -130,12 +140,10 @@ class Rollouts:
                 "use fewer worlds, agents or cells"
             )
         self._stacks = [np.zeros((worlds, *array.shape), array.dtype) for array in arrays]
-        *grids, roles, states = self._stacks
-        self._worlds, self._controllers = World(*grids), first.minds._replace(roles=roles, states=states)
-        learners = self._learners = _Learners(
+        self._learners = _Learners(
             self.skill.decision,
             strategy.settings,
-            states.view(strategy.state)[..., 0],
+            np.zeros(0),  # `_link` fills this in
             np.zeros(shape, np.int64),
             np.zeros((*shape, 2 if self.skill.decision == WEIGHTING else 1), np.float32),
             np.zeros((*shape, self.skill.inputs), np.float32),
@@ -143,12 +151,28 @@ class Rollouts:
             np.zeros(shape, np.bool_),
             np.zeros((*shape, bits), np.uint8),
         )
-        self.states, self.rewards, self.committed = learners.states, learners.rewards, learners.committed
-        self.over = self._worlds.shared["over"][:, 0]
         self.episodes = [first] * worlds
+        self._link()
         self.steps, self.total_reward = 0, 0.0  # summed over all learners so far
         self._limits = np.full(worlds, trial.ticks)
         self._started = False
+
+    def _link(self) -> None:
+        """Make the attributes that are views of the stacked arrays."""
+        *grids, roles, states, liar_states = self._stacks
+        first = self.episodes[0]
+        self._worlds = World(*grids)
+        self._controllers = first.minds._replace(roles=roles, states=states, liar_states=liar_states)
+        learners = self._learners = self._learners._replace(records=states.view(first.strategy.state)[..., 0])
+        self.states, self.rewards, self.committed = learners.states, learners.rewards, learners.committed
+        self.over = self._worlds.shared["over"][:, 0]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickling turns views into copies, so make them again."""
+        vars(self).update(state)
+        self._link()
+        for k, episode in enumerate(self.episodes if self._started else ()):
+            episode.world = _world(self._worlds, k)
 
     def vary_lengths(self, shortest: float) -> None:
         """Give the worlds time limits in a geometric series, from the trial's down to `shortest` minutes."""

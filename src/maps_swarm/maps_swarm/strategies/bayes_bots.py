@@ -1,25 +1,33 @@
 """Bayes Bots (Ebert, Gauci, Mallmann-Trenn and Nagpal, 2020), with positive feedback.
 
 Own and received observations count toward a Beta posterior on the white share. A message is the latest
-observation with its index, or the decision once it is made.
+observation with its index, or the decision once it is made. Ebert's own code also counts at most one
+observation from each sender in 900 s, which `per_sender=900` does here.
 """
 
 from dataclasses import dataclass
 from statistics import NormalDist
 
-from maps_swarm.kit import Record, helper, setting, sign, wander
+from maps_swarm import bouncing
+from maps_swarm.kit import Record, helper, setting, sign
+from maps_swarm.senders import MAX_SENDERS, SENDERS, slot_of
 from maps_swarm.strategy import Arena
 
 RECENT = 16  # senders whose latest index is remembered; an index is broadcast for only one interval
 
-STATE = {
-    "count": int,
-    "lead": int,  # white observations minus black ones
-    "due": int,  # the tick of the next observation
-    "senders": (int, RECENT),
-    "indices": (int, RECENT),
-    "oldest": int,
-}
+STATE = (
+    bouncing.STATE
+    | SENDERS
+    | {
+        "count": int,
+        "lead": int,  # white observations minus black ones
+        "due": int,  # the tick of the next observation
+        "senders": (int, RECENT),
+        "indices": (int, RECENT),
+        "oldest": int,
+        "counted_at": ("i4", MAX_SENDERS),  # when each sender in SENDERS was last counted
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,10 @@ class Settings:
     prior: int = setting(500, low=1, high=1_000_000)  # pseudo-counts of each colour
     threshold: float = setting(0.999, low=0.5, high=0.999999999)
     run: float = setting(0.0, unit="cells", low=0, high=10_000)  # the mean run between turns
+    per_sender: int = setting(
+        0, unit="s", low=0, high=1_000_000
+    )  # the least time between one sender's counts
+    walk: str = setting("published", choices=bouncing.WALKS)
 
 
 def constants(settings: Settings, arena: Arena) -> dict[str, object]:
@@ -46,8 +58,18 @@ def is_new_observation(me: Record, sender: int, index: int) -> bool:
     return True
 
 
+@helper
+def is_due(me: Record, sender: int, tick: int, per_sender: int) -> bool:
+    """Whether a sender was last counted at least `per_sender` ticks ago. If so, it is counted now."""
+    slot, is_new = slot_of(me, sender)
+    if is_new or tick - me.counted_at[slot] >= per_sender:
+        me.counted_at[slot] = tick
+        return True
+    return False
+
+
 def step(me: Record, seen: Record, act: Record, settings: Record) -> None:
-    act.move = wander(me, seen, settings.run)
+    act.move = bouncing.chosen_walk(me, seen, settings)
     if seen.colour:
         me.count += 1
         me.lead += seen.colour
@@ -56,7 +78,10 @@ def step(me: Record, seen: Record, act: Record, settings: Record) -> None:
     act.broadcast = seen.tick < me.due
     if not act.commit:
         for k in range(seen.heard):
-            if is_new_observation(me, seen.senders[k], seen.tags[k]):
+            sender = seen.senders[k]
+            if is_new_observation(me, sender, seen.tags[k]) and (
+                not settings.per_sender or is_due(me, sender, seen.tick, settings.per_sender)
+            ):
                 me.count += 1
                 me.lead += sign(seen.values[k])
         act.opinion = sign(me.lead)

@@ -31,8 +31,8 @@ def step(me: Record, seen: Record, act: Record, settings: Record) -> None:
         return
 
     pen = (settings.room * settings.agents) ** 0.5
-    if me.dodging or seen.ahead == AGENT:
-        act.move, me.dodging = walk(me, seen), seen.ahead == AGENT
+    if me.dodging or seen.ahead >= AGENT:
+        act.move, me.dodging = walk(me, seen), seen.ahead >= AGENT
     elif not me.located:
         act.move = steer(me, exploring(me))
     else:

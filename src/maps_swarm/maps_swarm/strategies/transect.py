@@ -76,7 +76,7 @@ def next_move(me: Record, seen: Record, act: Record) -> int:
         if seen.ahead == WALL:
             new_line(me, me.course + 2)
             me.side, me.shifting, me.retracing = -me.side, True, True
-        elif seen.ahead == AGENT and act.move == FORWARD and seen.did == WAIT:
+        elif seen.ahead >= AGENT and act.move == FORWARD and seen.did == WAIT:
             me.shifting = uniform(me) < 0.5  # if both stepped aside, they could meet again
         elif me.retracing:
             me.shifting = uniform(me) < 0.2

@@ -51,7 +51,7 @@ def follow_path(me: Record, seen: Record, stair: float) -> int:
     if on_path and me.remaining[me.axis] and seen.ahead == WALL:
         _count(me)  # count the cell by the wall twice, as every other cell is on the way there and back
         me.direction[me.axis] = (me.direction[me.axis] + 2) % 4
-    if me.stair <= 0 or not me.remaining[me.axis] or (on_path and seen.ahead == AGENT):
+    if me.stair <= 0 or not me.remaining[me.axis] or (on_path and seen.ahead >= AGENT):
         if me.remaining[1 - me.axis]:
             me.axis = 1 - me.axis
         # Return to the ideal line and overshoot by a random length, so that no pattern aliases with the path.

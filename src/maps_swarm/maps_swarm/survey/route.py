@@ -84,7 +84,7 @@ def move(me: Record, seen: Record, heading: int) -> int:
     if heading == MINGLE:
         return walk(me, seen) if uniform(me) > 0.05 else LEFT
     me.stalled = 0 if seen.did == FORWARD else me.stalled + 1
-    if me.stalled > 2 and seen.ahead == AGENT and not me.detour and uniform(me) < 0.2:
+    if me.stalled > 2 and seen.ahead >= AGENT and not me.detour and uniform(me) < 0.2:
         me.detour = 1 + below(me, 2)
     if not me.detour:
         return steer(me, heading)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from maps_core.io.json_values import none_if_nan
-from maps_lab.swarm.report import Result, cells_of, interval, write_tables
+from maps_lab.swarm.report import interval, write_tables
+from maps_lab.swarm.results import Result, cells_of
 from maps_lab.swarm.teaching.formative import FIGURES, LEARNED, PUBLISHED, MethodResult
 from maps_runs.report.charts import COLOURS, Figures, Series, add_legend, figure_style, line_chart, panel_grid
 from maps_runs.report.page import write_page
