@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from benchmarks.accuracy.swarm import played
+from benchmarks.accuracy.swarm import brief, played
 from benchmarks.bench import Bench
 from benchmarks.page import Row, Table
 from maps_swarm.strategy import names
@@ -11,18 +11,17 @@ from maps_swarm.trial import LIAR_KINDS
 
 CASES: dict[str, dict[str, Any]] = {
     "No liars": {},
-    **{f"{kind.title()}s": {"liars": 0.2, "liar_kind": kind} for kind in LIAR_KINDS},
+    **{kind.title(): {"liars": 0.2, "liar_kind": kind} for kind in LIAR_KINDS},
     "Ratio 0.51, no liars": {"ratios": (0.51,)},
 }
 
 
 def measure(bench: Bench) -> Iterator[Table]:
     def row(strategy: str, **options: str) -> Row:
-        cells = []
-        for case in CASES.values():
-            measures = played(bench, 1, strategy=strategy, options=options, **case).measures
-            cells.append(f"{100 * measures['accuracy'].mean:.1f} / {measures['minutes'].mean:.3g}")
+        cells = [
+            brief(played(bench, 1, strategy=strategy, options=options, **case)) for case in CASES.values()
+        ]
         return f"`{' '.join([strategy, *map('='.join, options.items())])}`", *cells
 
-    ours_first = sorted(names(), key=lambda name: name not in ("survey", "transect"))
+    ours_first = sorted(names(), key=lambda name: name not in ("cross-check", "survey", "transect"))
     yield Table(["Strategy", *CASES], [*map(row, ours_first), row("bayes-bots", interval="8", prior="5000")])

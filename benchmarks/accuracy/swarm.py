@@ -6,6 +6,7 @@ from typing import Any
 from benchmarks.bench import Bench
 from benchmarks.page import Row, Table, target
 from maps_lab.swarm.batch import run
+from maps_lab.swarm.report import interval
 from maps_swarm.episode import Experiment
 from maps_swarm.measures import Summary, summarise
 from maps_swarm.trial import Trial
@@ -24,15 +25,25 @@ def played(bench: Bench, episodes: int, **settings: Any) -> Summary:
     return summarise(run(experiment, bench.size(episodes, 1), SEED + bench.shift, bench.workers))
 
 
+def with_interval(summary: Summary, measure: str) -> str:
+    """The percentage right or the minutes, with its 95 % interval."""
+    return interval(summary.measures[measure], 100 if measure == "accuracy" else 1) or ""
+
+
+def brief(summary: Summary) -> str:
+    """The percentage right / the mean minutes."""
+    return f"{100 * summary.measures['accuracy'].mean:.1f} / {summary.measures['minutes'].mean:.3g}"
+
+
 def measure(bench: Bench) -> Iterator[Table]:
     def row(
         name: str, episodes: int, right: Range | None = None, time: Range | None = None, **settings: Any
     ) -> Row:
-        summary = played(bench, episodes, **{"liars": 0.2} | settings)
+        summary = played(bench, episodes, **{"strategy": "survey", "liars": 0.2} | settings)
         cells, goals = [], []
         for measure, scale, bounds, unit in (("accuracy", 100, right, "%"), ("minutes", 1, time, "min")):
-            mean, low = (scale * getattr(summary.measures[measure], end) for end in ("mean", "low"))
-            cells.append(f"{mean:.2f} ± {mean - low:.2f}")
+            mean = scale * summary.measures[measure].mean
+            cells.append(with_interval(summary, measure))
             if bounds:
                 goals.append(target("{:g} to {:g} ".format(*bounds) + unit, bounds[0] <= mean <= bounds[1]))
         return name, f"{summary.episodes:,}", *cells, "; ".join(goals)
@@ -70,7 +81,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         ["The wide suite, from random starts, with 20 % liars", *COLUMNS],
         [
             row("`wise`, contrarians", 10, strategy="wise"),
-            row("**`survey`**, contrarians", 30, (99.7, 100), (0, 13)),
+            row("`survey`, contrarians", 30, (99.7, 100), (0, 13)),
             row("Mimics", 20, (99.5, 100), liar_kind="mimic"),
             row("The control, with no messages", 3, messages=False),
             row("Blockers", 3, liar_kind="blocker"),

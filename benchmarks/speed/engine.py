@@ -41,7 +41,7 @@ def from_command(strategy: str, episodes: int, **size: int) -> float:
 
 def measure(bench: Bench) -> Iterator[Table]:
     rows: list[Row] = [("`wise` in Mesa 3.3", f"{MESA:.2f}")]
-    for strategy in ("wise", "survey"):
+    for strategy in ("wise", "survey", "cross-check"):
         for interface, rate in (("`maps swarm run`", from_command), ("`Episode.play()`", from_python)):
             usual, large = rate(strategy, bench.size(20, 1)), rate(strategy, 1, **bench.size(TENFOLD, {}))
             goals = [at_least(usual, 20)] if strategy == "wise" else []
@@ -62,7 +62,8 @@ def measure(bench: Bench) -> Iterator[Table]:
         ["`maps swarm run`, warm", "Measured", "Target"],
         [
             within("One episode of each colour", warm(one), 2, "s"),
-            within("One of each of 48 scenarios", warm(""), 2, "s"),
+            within("One of each of 48 scenarios, of `survey`", warm("--strategy survey"), 2, "s"),
+            within("The same, of the default", warm(""), 2, "s"),
             within(
                 "One of each colour, of a strategy in a user's file", warm(one, "--strategy", own), 2, "s"
             ),

@@ -12,6 +12,12 @@ grids:
     options: {explore: [600, 1300], neighbours: [5, 15], trim: [3, 7], rounds: [1, 2], walk: bouncing}
   - strategy: w-msr
     options: {explore: 1300, neighbours: 9, trim: 4, rounds: 1, walk: published}
+  - strategy: w-msr
+    options: {explore: 1500, neighbours: 9, trim: [4, 5], rounds: 1, walk: bouncing}
+  - strategy: dbht
+    options: {interval: [8, 16, 32], opinions: 25, clip: [0.025, 0.05], walk: bouncing}
+  - strategy: cross-inhibition
+    options: {explore: [600, 1200], spread: 5, discovery: 1, walk: bouncing}
   - strategy: dbht
     options: {interval: [2, 8], opinions: [10, 25], clip: [1, 0.1], walk: bouncing}
   - strategy: dbht

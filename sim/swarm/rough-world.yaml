@@ -1,4 +1,4 @@
-# The default beside its silent control, `survey` and the tuned rivals. Give --episodes 10 for narrower intervals.
+# The default beside its silent control and the tuned rivals. Give --episodes 10 for narrower intervals.
 title: The exact and the rough world, against liars who know the strategy
 episodes: 1
 against: liar_kind

@@ -5,7 +5,7 @@ from typing import Any
 
 from numba import types
 from numba.core import ir
-from numba.core.rewrites import Rewrite, register_rewrite
+from numba.core.rewrites.registry import Rewrite, register_rewrite
 
 _files: set[str] = set()  # the users' files; other code that Numba compiles is left alone
 
@@ -20,27 +20,12 @@ def check_arrays_in(function: Callable[..., Any]) -> None:
 
 
 def _problem(statement: Any, typemap: Any) -> str | None:
-    value, target = typemap[statement.value.name], typemap[statement.target.name]
-    if not isinstance(value, types.Array):
+    name, value, target = statement.attr, typemap[statement.value.name], typemap[statement.target.name]
+    if not isinstance(value, types.Array) or not isinstance(target, types.Record):
         return None
-    if isinstance(statement, ir.SetAttr) and isinstance(target, types.Record):
-        name, field = statement.attr, target.typeof(statement.attr)
-        if not isinstance(field, types.Array):
-            return f"'{name}' holds one number, but is given an array; choose an element, as in [0]"
-        return (
-            None
-            if field == value
-            else f"'{name}' is an array; assign to its elements, as in .{name}[:] = ..."
-        )
-    if isinstance(statement, ir.SetAttr) or not isinstance(target, types.Array):
-        return None
-    index = typemap[
-        (statement.index_var if isinstance(statement, ir.StaticSetItem) else statement.index).name
-    ]
-    parts = list(index) if isinstance(index, types.BaseTuple) else [index]
-    if len(parts) == target.ndim and all(isinstance(part, types.Integer) for part in parts):
-        return "one element of an array is given a whole array; choose an element of that too"
-    return None
+    if not isinstance(field := target.typeof(name), types.Array):
+        return f"'{name}' holds one number, but is given an array; choose an element, as in [0]"
+    return None if field == value else f"'{name}' is an array; assign to its elements, as in .{name}[:] = ..."
 
 
 class _CheckAssignments(Rewrite):
@@ -48,7 +33,7 @@ class _CheckAssignments(Rewrite):
 
     def match(self, function: Any, block: Any, typemap: Any, calltypes: Any) -> bool:
         if function.loc.filename in _files:
-            for statement in block.find_insts((ir.SetAttr, ir.SetItem, ir.StaticSetItem)):
+            for statement in block.find_insts(ir.SetAttr):
                 if problem := _problem(statement, typemap):
                     raise ArrayMistake(
                         f'{problem}\nFile "{statement.loc.filename}", line {statement.loc.line}'

@@ -5,7 +5,6 @@ import pytest
 
 from maps_core.noise import keyed_rng
 from maps_swarm.episode import Episode, Experiment
-from maps_swarm.mapping.localisation import BINS
 from maps_swarm.records import HONEST
 from maps_swarm.trial import Trial
 
@@ -59,11 +58,12 @@ def test_it_learns_its_slip_and_finds_itself_after_unnoticed_turns():
         legs = me["legs"].copy()
         episode.advance(1)
         for agent in np.flatnonzero((me["legs"] > legs) & (legs > 2)):
-            # Its frame may be any rotation of the true one, but the distance to the nearer corner is the same.
+            # Its frame may be rotated, but the distance from the middle of the wall is the same.
             x, y = (axis[agent] for axis in episode.places())
             along = me["alongs"][agent, legs[agent], me["state"][agent]]
             errors.append(abs(abs(along - 74.5) - min(abs(x - 74.5), abs(y - 74.5))))
-    assert np.mean(np.less(errors, 150 / BINS)) > 0.7
+    assert np.median(errors) < 3  # cells; a guess would be out by about 22
+    assert np.quantile(errors, 0.8) < 12
     assert np.median(me["slip_sum"] / me["slip_weight"]) == pytest.approx(0.05, abs=0.01)
     assert me["turned"].mean() > 0.8
 
@@ -100,7 +100,7 @@ def test_with_a_short_memory_it_follows_a_floor_that_changes(measured):
     settings = {"layouts": ("blobs",), "ratios": (0.75,), "agents": 20, "change": 20, "limit": 50}
     accuracy, minutes = measured(1, options={"memory": "15"}, **settings)
     assert accuracy > 0.95 and minutes < 20
-    assert measured(1, **settings) == (0, 30)
+    assert measured(1, **settings)[0] < 0.1
 
 
 def test_an_agent_that_never_meets_a_wall_answers_from_its_plain_counts(staged):

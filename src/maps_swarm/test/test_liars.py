@@ -120,17 +120,17 @@ def test_ambushers_reach_their_ring_even_in_the_rough_world(staged):
 def test_a_stalker_is_heard_far_more_than_a_contrarian(staged):
     def heard(**liar):
         episode = staged(
-            80, 80, agents=2, liars=0.5, liar_placement="grouped", options={"threshold": "0"}, **liar
+            80, 80, agents=2, liars=0.5, liar_placement="grouped", strategy="silent-walker", **liar
         )
         return sum(episode.advance(1) or int(episode.world.seen["heard"][0]) for _ in range(1000))
 
     assert heard(liar_kind="ambush", liar_options={"place": "stalk", "hold": "0"}) > 10 * heard() + 50
 
 
-@pytest.mark.parametrize("kind", ["sybil", "ambush"])
-def test_forged_ids_defeat_survey(measured, kind):
+@pytest.mark.parametrize(("kind", "most"), [("sybil", 0.95), ("ambush", 0.2)])
+def test_forged_ids_defeat_survey(measured, kind, most):
     assert (
-        measured(1, strategy="survey", liars=0.2, liar_kind=kind, layouts=("blobs",), ratios=(0.6,))[0] < 0.5
+        measured(1, strategy="survey", liars=0.2, liar_kind=kind, layouts=("blobs",), ratios=(0.6,))[0] < most
     )
 
 

@@ -54,7 +54,7 @@ def test_settings_can_hold_arrays(own):
         (STEP + "settings.width = 0", "read-only"),
         (BELIEF + "me.belief = 0.9 * me.belief", r"mine.py:3: 'belief' is an array; .* \.belief\[:\] ="),
         (BELIEF + "act.value = me.belief", r"mine.py:3: 'value' holds one number, but is given an array"),
-        (BELIEF + "me.belief[0] = me.belief", r"mine.py:3: one element of an array is given a whole array"),
+        (BELIEF + "me.belief[0] = me.belief", r"mine.py:3: does not compile: .*setitem"),
         (
             "from maps_swarm.kit import helper\n@helper\ndef send(me, act): act.value = me.belief\n"
             + BELIEF

@@ -1,8 +1,9 @@
 """Searches a liar's settings for those that hurt a strategy most.
 
 The liar's module lists the values to try in `SEARCH`. The search takes the worst of some random combinations,
-and then varies one setting at a time. The worst of many noisy results is too low, so the settings that it
-finds are scored again on other episodes, beside the same trial with no messages.
+and then varies one setting at a time. If the first setting is a choice of tactic, such as where to wait, that
+is done for each tactic. The worst of many noisy results is too low, so the settings that it finds are scored
+again on other episodes, beside the same trial with no messages.
 """
 
 from dataclasses import dataclass, replace
@@ -73,11 +74,19 @@ def search(trial: Trial, tries: int, episodes: int, seed: int, workers: Workers)
         return scores[key]
 
     random = keyed_rng("attack", seed)
-    starts = [{name: liar.options.get(name, values[0]) for name, values in grid.items()}]
-    starts += [{name: str(random.choice(values)) for name, values in grid.items()} for _ in range(tries)]
-    worst = min(starts, key=score)
-    for name, values in grid.items():
-        worst = min([worst, *(worst | {name: value} for value in values)], key=score)
+
+    def descend(grid: dict[str, list[str]]) -> Options:
+        starts = [{name: values[0] for name, values in grid.items()}]
+        starts += [{name: str(random.choice(values)) for name, values in grid.items()} for _ in range(tries)]
+        worst = min(starts, key=score)
+        for name, values in grid.items():
+            worst = min([worst, *(worst | {name: value} for value in values)], key=score)
+        return worst
+
+    first = next(iter(grid))
+    is_tactic = isinstance(liar.module.SEARCH[first][0], str)
+    grids = [grid | {first: [tactic]} for tactic in grid[first]] if is_tactic else [grid]
+    worst = min(map(descend, grids), key=score)
     fresh = int(random.integers(2**32))
     attacked, silent = (
         play(worst, RESCORING * episodes, fresh, messages=on) for on in (trial.messages, False)

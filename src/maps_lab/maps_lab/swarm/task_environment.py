@@ -133,7 +133,7 @@ class SwarmTaskEnv(ParallelEnv):
 
     def _checked(self, actions: Mapping[str, Any]) -> NDArray[np.int64]:
         for agent in self.agents:
-            if np.shape(actions.get(agent)) != self._sizes.shape:
+            if np.shape(actions.get(agent, ())) != self._sizes.shape:
                 raise UserError(
                     f"actions: give {len(self._sizes)} whole numbers for {agent}, as for each agent"
                 )

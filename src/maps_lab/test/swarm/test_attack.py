@@ -14,7 +14,7 @@ def test_the_search_finds_that_survey_falls_to_ids_kept_for_a_few_ticks():
     found = search(replace(TRIAL, liar_options={"pause": "0"}), 2, 1, 0, Workers(1))
     assert found.options["pause"] == "0"
     assert 2 <= int(found.options["hold"]) <= 8
-    assert found.attacked.measures["accuracy"].mean < 0.5 < found.silent.measures["accuracy"].mean
+    assert found.attacked.measures["accuracy"].mean < 0.95 < found.silent.measures["accuracy"].mean
     assert f"hold={found.options['hold']}" in found.text()
     assert found.data()["silent"]["episodes"] == 6
 

@@ -18,7 +18,7 @@ class Settings:
     )  # a factor on the value, since a modest lie is harder to spot
 
 
-SEARCH = {"hold": (0, 1, 2, 3, 8, 30), "pause": (0, 2, 12), "loudness": (1.0, 0.4, 0.15)}
+SEARCH = {"hold": (2, 0, 1, 3, 8, 30), "pause": (0, 2, 12), "loudness": (1.0, 0.4, 0.15)}
 
 
 @helper

@@ -34,9 +34,9 @@ STATE = bouncing.STATE | {
 
 @dataclass(frozen=True)
 class Settings:
-    explore: float = setting(300.0, unit="s", low=1, high=10_000)  # mean durations of the two phases
-    spread: float = setting(300.0, unit="s", low=1, high=10_000)
-    discovery: float = setting(0.5, low=0, high=1)
+    explore: float = setting(1200.0, unit="s", low=1, high=10_000)  # mean durations of the two phases
+    spread: float = setting(5.0, unit="s", low=1, high=10_000)
+    discovery: float = setting(1.0, low=0, high=1)
     walk: str = setting("bouncing", choices=bouncing.WALKS)
     run: float = setting(0.0, unit="cells", low=0, high=10_000)  # the mean run between turns
 

@@ -30,10 +30,10 @@ STATE = (
 
 @dataclass(frozen=True)
 class Settings:
-    interval: int = setting(8, unit="s", low=2, high=1000)  # a tick to sense, and the rest to broadcast
+    interval: int = setting(16, unit="s", low=2, high=1000)  # a tick to sense, and the rest to broadcast
     threshold: float = setting(0.99, low=0.1, high=1)  # the posterior probability at which it decides
-    opinions: int = setting(10, low=0, high=MAX_SENDERS)  # the fewest senders that it decides on
-    clip: float = setting(1.0, low=0, high=1)  # a limit on the size of a received mean; 1 is as published
+    opinions: int = setting(25, low=0, high=MAX_SENDERS)  # the fewest senders that it decides on
+    clip: float = setting(0.05, low=0, high=1)  # a limit on the size of a received mean; 1 is as published
     patience: int = setting(3600, unit="s", low=1, high=1_000_000)  # then it takes the likeliest hypothesis
     walk: str = setting("bouncing", choices=bouncing.WALKS)
     run: float = setting(0.0, unit="cells", low=0, high=10_000)  # the mean run between turns

@@ -1,4 +1,4 @@
-"""The default: sample the floor, meet, and commit only to a result that holds even if some agents lie.
+"""Sample the floor, meet, and commit only to a result that holds even if some agents lie.
 
 It assumes nothing about the floor's pattern. In each round an agent samples along a billiard path, whose mean
 is unbiased on any floor. It then joins the others on a roundabout, pools their means, and votes for the

@@ -18,9 +18,9 @@ STATE = bouncing.STATE | SENDERS | {"samples": int, "lead": int, "round": int, "
 @dataclass(frozen=True)
 class Settings:
     explore: int = setting(1300, unit="s", low=1, high=1_000_000)  # how long it samples first
-    neighbours: int = setting(9, low=1, high=MAX_SENDERS)
-    trim: int = setting(4, low=0, high=MAX_SENDERS)  # F, the number of liars that a round tolerates
-    rounds: int = setting(1, low=1, high=1000)
+    neighbours: int = setting(5, low=1, high=MAX_SENDERS)
+    trim: int = setting(3, low=0, high=MAX_SENDERS)  # F, the number of liars that a round tolerates
+    rounds: int = setting(2, low=1, high=1000)
     patience: int = setting(3600, unit="s", low=1, high=1_000_000)  # the longest that all rounds may take
     walk: str = setting("bouncing", choices=bouncing.WALKS)
     run: float = setting(0.0, unit="cells", low=0, high=10_000)  # the mean run between turns

@@ -1,0 +1,99 @@
+"""The swarm's default in both worlds, beside silence and its rivals. All of it is simulated."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from benchmarks.accuracy.swarm import brief, played, with_interval
+from benchmarks.bench import Bench
+from benchmarks.page import Row, Table, target
+
+LIARS: dict[str, Any] = {"liars": 0.2, "liar_walk": "honest"}
+KINDS = ("contrarian", "sybil", "ambush")
+# The least percentage right and the most minutes, against contrarians: the target, and then the aim.
+GOALS = {"rough": ((97, 37), (99, 25)), "exact": ((99.7, 16), (99.7, 12))}
+EQUAL_TIME = {"rough": "22", "exact": "14.5"}  # the silent walker's minutes; it starts a minute late if rough
+BAYES_BOTS = {"prior": "1500", "per_sender": "900", "walk": "bouncing"}
+
+
+def beside_silence(bench: Bench, world: str) -> Table:
+    def row(name: str, episodes: int, kind: str = "contrarian", **settings: Any) -> Row:
+        trial = {"world": world, "liar_kind": kind, **LIARS, **settings}
+        heard, silent = (played(bench, episodes, messages=on, **trial) for on in (True, False))
+        right, minutes = 100 * heard.measures["accuracy"].mean, heard.measures["minutes"].mean
+        goals = [target("≥ silence − 0.5", right >= 100 * silent.measures["accuracy"].mean - 0.5)]
+        if kind == "contrarian" and not settings:
+            goals += [
+                target(f"{word}{least:g} % in {most} min", right >= least and minutes <= most)
+                for word, (least, most) in zip(("", "aim "), GOALS[world], strict=True)
+            ]
+        elif world == "exact" and not settings:
+            goals.append(target("≥ 98 %", right >= 98))
+        return (
+            name,
+            heard.episodes,
+            with_interval(heard, "accuracy"),
+            f"{minutes:.1f}",
+            brief(silent),
+            "; ".join(goals),
+        )
+
+    return Table(
+        [f"`cross-check`, {world} world", "Episodes", "Right, %", "Minutes", "With no messages", "Target"],
+        [
+            row("Contrarians", 8),
+            *(row(f"The worst `{kind}`", 4, kind) for kind in KINDS[1:]),
+            row("`shapes`, contrarians", 2, suite="shapes"),
+            row("`shapes`, the worst `ambush`", 1, "ambush", suite="shapes"),
+            row("Ratio 0.51, contrarians", 3, ratios=(0.51,)),
+            row("Ratio 0.51, the worst `ambush`", 3, "ambush", ratios=(0.51,)),
+        ],
+    )
+
+
+def rivals(bench: Bench) -> Table:
+    def row(strategy: str, options: dict[str, str] | None = None, limit: float = 120) -> Row:
+        cells = []
+        for world in GOALS:
+            chosen = {"minutes": EQUAL_TIME[world]} if strategy == "silent-walker" else options or {}
+            trial = {"strategy": strategy, "options": chosen, "world": world, "limit": limit, **LIARS}
+            cells += [brief(played(bench, 2, liar_kind=kind, **trial)) for kind in KINDS]
+        return f"`{strategy}`", *cells
+
+    return Table(
+        ["Rival", *(f"{world.title()}, `{kind}`" for world in GOALS for kind in KINDS)],
+        [
+            *(row(name) for name in ("silent-walker", "survey", "dbht", "w-msr")),
+            row("bayes-bots", BAYES_BOTS),
+            row("cross-inhibition", limit=75),
+        ],
+    )
+
+
+def other_tasks(bench: Bench) -> Table:
+    def row(name: str, **settings: Any) -> Row:
+        summary = played(bench, 1, **{"world": "rough", **LIARS} | settings)
+        return name, summary.episodes, brief(summary), f"{summary.measures['share_error'].mean:.3f}"
+
+    return Table(
+        ["`cross-check`, rough world, contrarians", "Episodes", "Right, % / minutes", "Error of the share"],
+        [
+            row("No liars", liars=0),
+            row("60 % liars", liars=0.6),
+            row("`sureness=1`", options={"sureness": "1"}),
+            row("`precision=0.02`", options={"precision": "0.02"}),
+            row("Messages of 1 bit", message_bits=1),
+            row("Four colours, of which the most common has 0.4", colours=4, ratios=(0.4,)),
+            row("Sensing noise of 0 to 0.2, rising by 0.1 an hour", sensing_spread=0.2, sensing_fade=0.1),
+            row("A change at 30 minutes of 90, `memory=25`", change=30, limit=90, options={"memory": "25"}),
+            row("Five times the slip and the turns", slip=0.1, veer=0.01),
+            row("Five times the boxes", boxes=0.11),
+            row("300 x 40 cells", width=300, height=40),
+            row("25 agents on 38 x 38", agents=25, width=38, height=38),
+        ],
+    )
+
+
+def measure(bench: Bench) -> Iterator[Table]:
+    yield from (beside_silence(bench, world) for world in GOALS)
+    yield rivals(bench)
+    yield other_tasks(bench)
