@@ -24,7 +24,7 @@ from maps_swarm.agents import Controllers
 from maps_swarm.compiling import address, compiled
 from maps_swarm.records import ACT, SEEN, USUAL_BITS
 from maps_swarm.strategy_file import explain_error, load_module, sources
-from maps_swarm.trial import is_file, parse
+from maps_swarm.trial import FILE_SUFFIX, parse
 
 _FAMILY, _LIARS = "maps_swarm.strategies", "maps_swarm.liars"
 MAX_STATE = 100_000  # bytes for each agent
@@ -56,6 +56,11 @@ class Description(TypedDict):
 def names() -> list[str]:
     """The names of the built-in strategies."""
     return [name.replace("_", "-") for name in registry.members(_FAMILY)]
+
+
+def is_file(name: str) -> bool:
+    """Whether the name of a strategy or a liar is the path of a user's file."""
+    return name.endswith(FILE_SUFFIX)
 
 
 def describe(name: str) -> Description:

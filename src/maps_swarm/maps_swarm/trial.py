@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # In the order of their codes, from 1.
 LIAR_KINDS = ("contrarian", "mimic", "forger", "jammer", "blocker", "sybil", "ambush")
+FILE_SUFFIX = ".py"  # tells the path of a user's strategy or liar from the name of a built-in one
 MAX_EPISODES = 100_000  # of each scenario
 MAX_TOTAL_EPISODES = 5_000_000  # of a run or a sweep
 
@@ -31,11 +32,6 @@ class Roughness(NamedTuple):
 
 
 WORLDS = {"exact": Roughness(0.0, 0.0, 0.0, 0.0), "rough": Roughness(0.02, 0.002, 0.022, 2.0)}
-
-
-def is_file(name: str) -> bool:
-    """Whether the name of a strategy or a liar is the path of a user's file."""
-    return name.endswith(".py")
 
 
 @dataclass(frozen=True)
@@ -88,7 +84,7 @@ class Trial:
     sensing_fade: float = setting(0.0, low=0, high=100)  # what each hour adds to it
 
     def __post_init__(self) -> None:
-        if not is_file(self.liar_kind):
+        if not self.liar_kind.endswith(FILE_SUFFIX):
             object.__setattr__(self, "liar_kind", self.liar_kind.lower())
             if self.liar_kind not in LIAR_KINDS:
                 cure = suggest(self.liar_kind, LIAR_KINDS)
@@ -127,7 +123,7 @@ class Trial:
     @property
     def liar_code(self) -> int:
         """The kind of liar, as records hold it."""
-        return FROM_FILE if is_file(self.liar_kind) else 1 + LIAR_KINDS.index(self.liar_kind)
+        return FROM_FILE if self.liar_kind.endswith(FILE_SUFFIX) else 1 + LIAR_KINDS.index(self.liar_kind)
 
     @property
     def layout_names(self) -> tuple[str, ...]:

@@ -12,7 +12,8 @@ from typing import Any
 from maps_core.errors import UserError
 from maps_core.io import settings
 from maps_core.io.settings import setting
-from maps_swarm.trial import MAX_EPISODES, MAX_TOTAL_EPISODES, Trial, is_file
+from maps_swarm.strategy import is_file
+from maps_swarm.trial import MAX_EPISODES, MAX_TOTAL_EPISODES, Trial
 
 MAX_TRIALS = 10_000
 _OPTIONS = ("options", "liar_options")  # the fields of `Trial` that hold a program's own settings

@@ -13,6 +13,8 @@ from maps_swarm.kit import Record, helper, setting, sign
 from maps_swarm.senders import MAX_SENDERS, SENDERS, slot_of
 from maps_swarm.strategy import Arena
 
+LIARS = {"sybil": {"hold": 1}, "ambush": {"lead": 4, "hold": 1}}  # the worst found
+
 RECENT = 16  # senders whose latest index is remembered; an index is broadcast for only one interval
 
 STATE = (

@@ -41,6 +41,8 @@ from maps_swarm.mapping.route import ROUTE, choose_any_direction, follow_line, i
 from maps_swarm.odometer import steer
 from maps_swarm.strategy import Arena
 
+LIARS = {"ambush": {"lead": 4}}  # the worst found
+
 # The widest gaps in its map, in units of the floor's size, with which an agent speaks, and answers.
 SPEAKING_GAP, ANSWERING_GAP = 0.31, 0.22
 FULL_VALUE = 4.0  # the standard errors that a message's value of ±1 stands for

@@ -22,6 +22,8 @@ from maps_swarm.kit import (
     uniform,
 )
 
+LIARS = {"sybil": {"pause": 2, "loudness": 0.4}, "ambush": {"lead": 4, "hold": 30}}  # the worst found
+
 COMMITS = False
 MANY_COLOURS = True
 STATE = bouncing.STATE | {

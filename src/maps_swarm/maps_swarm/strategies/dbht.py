@@ -13,6 +13,8 @@ from maps_swarm import bouncing
 from maps_swarm.kit import Record, helper, setting, sign
 from maps_swarm.senders import MAX_SENDERS, SENDERS, slot_of
 
+LIARS = {"sybil": {"hold": 1}, "ambush": {"lead": 4, "hold": 1}}  # the worst found
+
 HYPOTHESES = 10
 
 STATE = (

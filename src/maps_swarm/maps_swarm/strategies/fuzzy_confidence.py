@@ -13,6 +13,8 @@ from maps_swarm.quorum import STATIC, commit_on_quorum, fuse
 from maps_swarm.strategy import Arena
 from maps_swarm.wise_rules import sample
 
+LIARS = {"ambush": {"lead": 4, "hold": 1}}  # the worst found
+
 LEVELS = 11  # grid points along each of the two inputs
 # Confidence (low, medium, high), by the clarity of the lead (rows) and how mixed the path was (columns). A
 # clear lead on a path of one colour may be only one patch of a clustered floor.

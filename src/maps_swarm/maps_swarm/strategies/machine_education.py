@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from maps_swarm.learning import learning_agent
 
+LIARS = {"ambush": {"lead": 0, "hold": 0}}  # the worst found
+
 STATE, constants, step = learning_agent.STATE, learning_agent.constants, learning_agent.step
 
 

@@ -11,6 +11,8 @@ from maps_swarm.kit import AGENT, BLACK, WHITE, Record, setting, walk, wander
 from maps_swarm.odometer import ODOMETER, exploring, offset, steer, toward, track
 from maps_swarm.quorum import STATIC, commit_on_quorum, fuse
 
+LIARS = {"ambush": {"lead": 4}}  # the worst found
+
 STATE = ODOMETER | {"lead": int, "dodging": bool}
 
 

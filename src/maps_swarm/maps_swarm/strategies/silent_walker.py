@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from maps_swarm import bouncing
 from maps_swarm.kit import MAX_COLOURS, Record, below, colour_at, index_of, setting
 
+LIARS = {"ambush": {"place": "ring", "radius": 0.1, "pace": 0.0}}  # the worst found
+
 MANY_COLOURS = True
 STATE = bouncing.STATE | {"counts": (int, MAX_COLOURS), "leader": int}
 

@@ -18,6 +18,8 @@ from maps_swarm.survey.billiard import BILLIARD
 from maps_swarm.survey.route import MEET, ROUTE, desired_heading, leave_meeting, move, start_first_round
 from maps_swarm.survey.timetable import MAX_ROUNDS, timetable
 
+LIARS = {"ambush": {"place": "ring", "radius": 0.21, "pace": 0.0}}  # the worst found
+
 # An agent's `vote` is the colour that its pooled means show clearly, or 0.
 STATE = ODOMETER | BILLIARD | ROUTE | BALLOTS | {"vote": int}
 

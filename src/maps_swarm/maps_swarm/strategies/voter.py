@@ -3,6 +3,8 @@
 from maps_swarm import valentini
 from maps_swarm.kit import Record, below, sign
 
+LIARS = {"sybil": {"hold": 1}, "ambush": {"lead": 4, "hold": 3}}  # the worst found
+
 COMMITS = False
 STATE = valentini.STATE
 Settings = valentini.Settings

@@ -12,6 +12,8 @@ from maps_swarm import bouncing
 from maps_swarm.kit import Record, coin, helper, setting, sign
 from maps_swarm.senders import MAX_SENDERS, SENDERS, slot_of
 
+LIARS = {"sybil": {"hold": 1}, "ambush": {"lead": 4, "hold": 1}}  # the worst found
+
 STATE = bouncing.STATE | SENDERS | {"samples": int, "lead": int, "round": int, "values": (float, MAX_SENDERS)}
 
 

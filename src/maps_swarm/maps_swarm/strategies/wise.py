@@ -10,6 +10,8 @@ from maps_swarm.kit import Record, setting, walk
 from maps_swarm.quorum import WEIGHTINGS, commit_on_quorum, fuse
 from maps_swarm.wise_rules import BROADCASTS, broadcasts, sample
 
+LIARS = {"ambush": {"lead": 4}}  # the worst found
+
 STATE = {"samples": int, "lead": int}  # the lead is white samples minus black samples
 
 

@@ -2,5 +2,7 @@
 
 from maps_swarm.learning import learning_agent
 
+LIARS = {"ambush": {"lead": 4}}  # the worst found
+
 STATE, Settings = learning_agent.STATE, learning_agent.Settings
 constants, step = learning_agent.constants, learning_agent.step
