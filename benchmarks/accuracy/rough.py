@@ -37,10 +37,12 @@ def beside_silence(bench: Bench, world: str) -> Table:
             "; ".join(goals),
         )
 
+    slower = played(bench, 8, world=world, messages=False, options={"sureness": "1.6"}, **LIARS)
     return Table(
         [f"`cross-check`, {world} world", "Episodes", "Right, %", "Minutes", "With no messages", "Target"],
         [
             row("Contrarians", 8),
+            ("Silent for about as long (`sureness=1.6`)", slower.episodes, "", "", brief(slower)),
             *(row(f"The worst `{kind}`", 4, kind) for kind in KINDS[1:]),
             row("`shapes`, contrarians", 2, suite="shapes"),
             row("`shapes`, the worst `ambush`", 1, "ambush", suite="shapes"),
@@ -51,11 +53,17 @@ def beside_silence(bench: Bench, world: str) -> Table:
 
 
 def rivals(bench: Bench) -> Table:
-    def row(strategy: str, options: dict[str, str] | None = None, limit: float = 120) -> Row:
+    def row(strategy: str, options: dict[str, str] | None = None, **settings: Any) -> Row:
         cells = []
         for world in GOALS:
             chosen = {"minutes": EQUAL_TIME[world]} if strategy == "silent-walker" else options or {}
-            trial = {"strategy": strategy, "options": chosen, "world": world, "limit": limit, **LIARS}
+            trial = {
+                "strategy": strategy,
+                "options": chosen,
+                "world": world,
+                "limit": 120,
+                **LIARS,
+            } | settings
             cells += [brief(played(bench, 2, liar_kind=kind, **trial)) for kind in KINDS]
         return f"`{strategy}`", *cells
 
@@ -79,7 +87,7 @@ def other_tasks(bench: Bench) -> Table:
         [
             row("No liars", liars=0),
             row("60 % liars", liars=0.6),
-            row("`sureness=1`", options={"sureness": "1"}),
+            row("`sureness=1`, in the exact world", world="exact", options={"sureness": "1"}),
             row("`precision=0.02`", options={"precision": "0.02"}),
             row("Messages of 1 bit", message_bits=1),
             row("Four colours, of which the most common has 0.4", colours=4, ratios=(0.4,)),

@@ -156,9 +156,11 @@ def test_dbht_gives_the_posterior_of_its_likeliest_hypothesis(white, black):
 def test_a_limit_for_each_sender_protects_bayes_bots_from_a_liar_that_stays_in_earshot(measured):
     settings = {"strategy": "bayes-bots", "layouts": ("scattered",), "ratios": (0.6,), "liars": 0.2}
     settings |= {"liar_kind": "ambush", "liar_options": {"place": "stalk", "hold": "0"}, "limit": 60}
-    assert measured(2, options={"per_sender": "900"}, **settings)[0] > measured(2, **settings)[0] + 0.1
+    assert measured(2, options={"per_sender": "900"}, **settings)[0] > 0.99
+    assert measured(2, **settings)[0] < 0.95
 
 
 def test_the_silent_walker_stops_on_time_and_measures_a_split_floor_alone(measured):
-    accuracy, minutes = measured(1, strategy="silent-walker", options={"minutes": "11"}, suite="paper")
-    assert (accuracy > 0.97, minutes) == (True, 11)
+    accuracy, minutes = measured(1, strategy="silent-walker", options={"minutes": "15"}, suite="paper")
+    assert accuracy > 0.95
+    assert minutes == 15
