@@ -9,5 +9,6 @@ from maps_lab.studies.dispatch.study import DispatchConfig, run_study
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    config = bench.size(DispatchConfig(seed=bench.shift), DispatchConfig(10, 2, bench.shift))
+    seed = 700 + bench.shift
+    config = bench.size(DispatchConfig(seed=seed), DispatchConfig(10, 2, seed))
     yield from (Table(*table) for table in tables(run_study(config, bench.workers)))

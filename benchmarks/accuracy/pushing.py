@@ -15,7 +15,8 @@ def cpu_seconds() -> float:
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    config = bench.size(EvolutionConfig(seed=bench.shift), EvolutionConfig((2, 4), 1, 2, 1, bench.shift))
+    seed = 700 + bench.shift
+    config = bench.size(EvolutionConfig(seed=seed), EvolutionConfig((2, 4), 1, 2, 1, seed))
     began = cpu_seconds()
     result = findings.summary(run_study(config, bench.workers))
     rows = [within("CPU time of the whole study", (cpu_seconds() - began) / 60, 30, "min")]

@@ -15,7 +15,7 @@ SITES = {"The default": Site(), "No obstacles": Site(obstacles=0), "4 dB of nois
 def measure(bench: Bench) -> Iterator[Table]:
     rows: list[Row] = []
     for name, site in SITES.items():
-        comparison = compare(site, seeds_of(1 + bench.shift, bench.size(100, 2)), bench.workers)
+        comparison = compare(site, seeds_of(700 + bench.shift, bench.size(100, 2)), bench.workers)
         if site == Site():
             yield from (Table(*table) for table in tables(comparison))
         minutes = {method: comparison.summary(method)["minutes"] or math.inf for method in comparison.curves}

@@ -15,7 +15,7 @@ CASES = [("voter", "pso_awl"), *(("bayes-bots", n) for n in ("pso_awl", "pso", "
 
 def row(bench: Bench, strategy: str, optimiser: str) -> Row:
     sizes = {"budget": bench.size(120, 12), "episodes": bench.size(4, 1), "test_episodes": bench.size(40, 2)}
-    config = TuningConfig(optimiser, None, (), seed=bench.shift, **sizes)
+    config = TuningConfig(optimiser, None, (), seed=700 + bench.shift, **sizes)
     tuning = tune(replace(SMALL, strategy=strategy), config, bench.workers)
     result = summary(tuning)
     scores = (f"{100 * result[k]['accuracy']:.1f} / {result[k]['minutes']:.1f}" for k in ("before", "after"))

@@ -25,7 +25,7 @@ def cells(check: Check) -> Row:
 
 def measure(bench: Bench) -> Iterator[Table]:
     config = PredictionConfig(fit_episodes=bench.size(80, 2), episodes=bench.size(200, 2))
-    first, *others = bench.seeds(10, 3)
+    first, *others = bench.seeds(700, 3)
     by_size, by_seed = [], []
     for strategy in ("voter", "majority"):
         experiment = Experiment(replace(DEFAULT_CASE, strategy=strategy))

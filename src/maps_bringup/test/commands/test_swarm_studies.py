@@ -59,6 +59,7 @@ def test_the_saved_schedules_give_the_reported_costs(swarm):
     [
         ("predict --strategy bayes-bots", "its agents commit"),
         ("predict --ratios 0.6,0.7", "one kind of floor"),
+        ("predict --change 5", "on a fixed floor"),
         ("predict --sizes 301", "at most 300 agents"),
         ("predict --fit-liars 0", "is no liar"),
         ("predict --messages false --fit-episodes 1 --limit 1", "too few to fit"),

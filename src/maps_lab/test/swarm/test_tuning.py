@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +13,21 @@ from maps_lab.workers import Workers
 from maps_swarm.episode import Experiment
 from maps_swarm.trial import Trial
 
+OWN_STRATEGY = Path(__file__).parents[4] / "examples/own-strategy/show_of_hands.py"
+OWN_LIAR = """
+from dataclasses import dataclass
+
+from maps_swarm.kit import setting
+
+
+@dataclass(frozen=True)
+class Settings:
+    hold: int = setting(2, low=1)
+
+
+def step(me, seen, act, settings):
+    act.sender = seen.tick // settings.hold
+"""
 SMALL = {"layouts": ("scattered",), "ratios": (0.7,), "width": 20, "height": 20, "agents": 8, "limit": 60}
 
 
@@ -56,3 +74,13 @@ def test_poor_settings_are_improved_on_episodes_that_the_search_did_not_play(opt
     assert config.costs(tuning.after.searched).mean() == tuning.generations[-1].cost
     same_seed = run(Experiment(tuning.after.trial), 15, config.seed, Workers(1))
     assert [o.minutes for o in same_seed] != [o.minutes for o in tuning.after.held_out]
+
+
+def test_a_users_strategy_is_tuned_against_a_users_liar_in_the_rough_world(tmp_path):
+    (liar := tmp_path / "liar.py").write_text(OWN_LIAR)
+    hostile = {"world": "rough", "liars": 0.25, "liar_kind": str(liar), "liar_options": {"hold": "3"}}
+    trial = Trial(str(OWN_STRATEGY), {"explore": "5000"}, **SMALL, **hostile)  # longer than the time limit
+    config = TuningConfig(vary=("explore=30:5000",), budget=8, size=4, episodes=2, test_episodes=10)
+    tuning = tune(trial, config, Workers(1))
+    assert tuning.values["explore"] < 3600 and tuning.saving.low > 0
+    assert replace(tuning.after.trial, options=trial.options) == trial

@@ -7,7 +7,7 @@ import numpy as np
 from maps_core.aliases import JsonObject
 from maps_core.sheets import write_sheet
 from maps_lab.studies.dispatch import problem
-from maps_lab.studies.dispatch.study import DispatchConfig, Runs, comparisons, variants
+from maps_lab.studies.dispatch.study import QUOTED, DispatchConfig, Runs, comparisons, variants
 from maps_runs.report.charts import Series, line_chart
 from maps_runs.report.page import write_page
 
@@ -24,6 +24,8 @@ def tables(runs: Runs) -> list[tuple[list[str], list[list[str]]]]:
         ]
         for row in variants(runs)
     ]
+    for method, (cost, emissions) in QUOTED.items():
+        means.append(["–", method, "–", f"{cost / 1e6:.4f}", "–", f"{emissions / 1e5:.4f}", "not run"])
     tests = [
         [row["topology"], row["against"], f"{100 * row['change']:+.2f}", f"{row['p']:.3f}", row["awl_is"]]
         for row in comparisons(runs)

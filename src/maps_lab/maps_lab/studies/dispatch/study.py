@@ -33,6 +33,8 @@ PUBLISHED = {
     (AWL, "von_neumann"): (2.5521e6, 2.9559e5),
     (AWL, "gidn"): (2.5463e6, 2.9455e5),
 }
+# Its last two rows, which quote Basu (2008) and Mannion et al. (2016). We do not run these methods.
+QUOTED = {"NSGA-II": (2.5226e6, 3.0994e5), "multi-agent reinforcement learning": (2.6641e6, 3.3255e5)}
 SIGNIFICANCE = 0.05
 _CHECKPOINTS = 50
 

@@ -61,6 +61,8 @@ def predict(experiment: Experiment, config: PredictionConfig, workers: Workers) 
             f"{trial.strategy}: its agents commit, and an urn models only opinions that can change; "
             "use voter, majority, direct-comparison, or a file with COMMITS = False"
         )
+    if trial.colours > 2 or trial.change:
+        raise UserError("an urn models two colours on a fixed floor; remove --colours and --change")
     if trial.scenario_count > 2:
         raise UserError("an urn models one kind of floor; give one of --layouts and one of --ratios")
     sizes = list(dict.fromkeys([trial.agents, *config.sizes]))
