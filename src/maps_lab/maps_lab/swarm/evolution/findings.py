@@ -70,7 +70,7 @@ def tables(result: JsonObject) -> list[tuple[list[str], list[list[str]]]]:
     """The columns and rows of two tables, from a `summary`: the distances, and the tests."""
     rows: list[JsonObject] = [*result["sectors"], result | {"sectors": "Mean"}]
     distances = [
-        [str(row["sectors"]), *("{first_world:.2f} / {second_world:.2f}".format_map(row[k]) for k in KINDS)]
+        [str(row["sectors"]), *("{first_world:z.2f} / {second_world:z.2f}".format_map(row[k]) for k in KINDS)]
         for row in rows
     ]
     verdicts = [
