@@ -1,25 +1,32 @@
 """The swarm's default in both worlds, beside silence and its rivals. All of it is simulated."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from benchmarks.accuracy.swarm import brief, played, with_interval
 from benchmarks.bench import Bench
 from benchmarks.page import Row, Table, target
+from maps_swarm.trial import WORLDS
 
+SHIFT = 801_729_718  # of the seed; drawn after the default, the rivals and the liars were final
 LIARS: dict[str, Any] = {"liars": 0.2, "liar_walk": "honest"}
-KINDS = ("contrarian", "sybil", "ambush")
 # The least percentage right and the most minutes, against contrarians: the target, and then the aim.
 GOALS = {"rough": ((97, 37), (99, 25)), "exact": ((99.7, 16), (99.7, 12))}
-EQUAL_TIME = {"rough": "22", "exact": "14.5"}  # the silent walker's minutes; it starts a minute late if rough
 BAYES_BOTS = {"prior": "1500", "per_sender": "900", "walk": "bouncing"}
 
+Times = dict[tuple[str, str], float]  # the default's mean minutes, by world and kind of liar
 
-def beside_silence(bench: Bench, world: str) -> Table:
+
+def beside_silence(bench: Bench, world: str, times: Times) -> Table:
+    """The default and its silent control. Its times on the wide suite are added to `times`."""
+
     def row(name: str, episodes: int, kind: str = "contrarian", **settings: Any) -> Row:
         trial = {"world": world, "liar_kind": kind, **LIARS, **settings}
         heard, silent = (played(bench, episodes, messages=on, **trial) for on in (True, False))
         right, minutes = 100 * heard.measures["accuracy"].mean, heard.measures["minutes"].mean
+        if not settings:
+            times[world, kind] = minutes
         goals = [target("≥ silence − 0.5", right >= 100 * silent.measures["accuracy"].mean - 0.5)]
         if kind == "contrarian" and not settings:
             goals += [
@@ -33,18 +40,26 @@ def beside_silence(bench: Bench, world: str) -> Table:
             heard.episodes,
             with_interval(heard, "accuracy"),
             f"{minutes:.1f}",
-            brief(silent),
+            with_interval(silent, "accuracy"),
+            f"{silent.measures['minutes'].mean:.1f}",
             "; ".join(goals),
         )
 
-    slower = played(bench, 8, world=world, messages=False, options={"sureness": "1.6"}, **LIARS)
     return Table(
-        [f"`cross-check`, {world} world", "Episodes", "Right, %", "Minutes", "With no messages", "Target"],
         [
-            row("Contrarians", 8),
-            ("Silent for about as long (`sureness=1.6`)", slower.episodes, "", "", brief(slower)),
-            *(row(f"The worst `{kind}`", 4, kind) for kind in KINDS[1:]),
-            row("`shapes`, contrarians", 2, suite="shapes"),
+            f"{world.title()} world",
+            "Episodes",
+            "Right, %",
+            "Minutes",
+            "Silent: right, %",
+            "Minutes",
+            "Target",
+        ],
+        [
+            row("Contrarians", 5),
+            row("The worst `sybil`", 2, "sybil"),
+            row("The worst `ambush`", 3, "ambush"),
+            row("`shapes`, contrarians", 1, suite="shapes"),
             row("`shapes`, the worst `ambush`", 1, "ambush", suite="shapes"),
             row("Ratio 0.51, contrarians", 3, ratios=(0.51,)),
             row("Ratio 0.51, the worst `ambush`", 3, "ambush", ratios=(0.51,)),
@@ -52,23 +67,18 @@ def beside_silence(bench: Bench, world: str) -> Table:
     )
 
 
-def rivals(bench: Bench) -> Table:
+def rivals(bench: Bench, times: Times) -> Table:
     def row(strategy: str, options: dict[str, str] | None = None, **settings: Any) -> Row:
         cells = []
-        for world in GOALS:
-            chosen = {"minutes": EQUAL_TIME[world]} if strategy == "silent-walker" else options or {}
-            trial = {
-                "strategy": strategy,
-                "options": chosen,
-                "world": world,
-                "limit": 120,
-                **LIARS,
-            } | settings
-            cells += [brief(played(bench, 2, liar_kind=kind, **trial)) for kind in KINDS]
+        for (world, kind), minutes in times.items():
+            if strategy == "silent-walker":  # for as long as the default, counting its late start
+                options = {"minutes": f"{minutes - WORLDS[world].late / 2:.1f}"}
+            trial = {"strategy": strategy, "options": options or {}, "world": world, "limit": 120}
+            cells.append(brief(played(bench, 1, liar_kind=kind, **trial | LIARS | settings)))
         return f"`{strategy}`", *cells
 
     return Table(
-        ["Rival", *(f"{world.title()}, `{kind}`" for world in GOALS for kind in KINDS)],
+        ["Rival", *(f"{world.title()}, `{kind}`" for world, kind in times)],
         [
             *(row(name) for name in ("silent-walker", "survey", "dbht", "w-msr")),
             row("bayes-bots", BAYES_BOTS),
@@ -88,6 +98,7 @@ def other_tasks(bench: Bench) -> Table:
             row("No liars", liars=0),
             row("60 % liars", liars=0.6),
             row("`sureness=1`, in the exact world", world="exact", options={"sureness": "1"}),
+            row("`sureness=2`", options={"sureness": "2"}),
             row("`precision=0.02`", options={"precision": "0.02"}),
             row("Messages of 1 bit", message_bits=1),
             row("Four colours, of which the most common has 0.4", colours=4, ratios=(0.4,)),
@@ -102,6 +113,8 @@ def other_tasks(bench: Bench) -> Table:
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    yield from (beside_silence(bench, world) for world in GOALS)
-    yield rivals(bench)
+    bench = replace(bench, shift=bench.shift + SHIFT)
+    times: Times = {}
+    yield from (beside_silence(bench, world, times) for world in GOALS)
+    yield rivals(bench, times)
     yield other_tasks(bench)
