@@ -27,6 +27,7 @@ from maps_swarm.strategy_file import explain_error, load_module, sources
 from maps_swarm.trial import FILE_SUFFIX, parse
 
 _FAMILY, _LIARS = "maps_swarm.strategies", "maps_swarm.liars"
+_LIARS_EXAMPLE = {"sybil": {"hold": 2}}
 MAX_STATE = 100_000  # bytes for each agent
 _NoSettings = dataclasses.make_dataclass("_NoSettings", [])  # for a strategy that declares no `Settings`
 
@@ -171,7 +172,9 @@ class Liar(Program):
     """
 
     def __init__(self, name: str, options: Mapping[str, str], strategy: Strategy) -> None:
-        worst = getattr(strategy.module, "LIARS", {}).get(name, {})
+        declared = {} if is_file(name) else getattr(strategy.module, "LIARS", {})
+        if not isinstance(declared, Mapping) or not isinstance(worst := declared.get(name, {}), Mapping):
+            raise UserError(f"{strategy.name}: LIARS: give each liar's settings, as in {_LIARS_EXAMPLE}")
         super().__init__(
             name, {key: str(value) for key, value in worst.items()} | dict(options), strategy.arena
         )

@@ -46,9 +46,8 @@ class Trial:
 
     suite: str = setting("wide", choices=SUITES)
     layouts: tuple[str, ...] = setting((), choices=LAYOUTS)  # if given, these replace the suite's
-    ratios: tuple[float, ...] = setting(
-        (0.55, 0.65, 0.75), low=1 / MAX_COLOURS, high=1
-    )  # shares of the majority colour
+    # Shares of the majority colour.
+    ratios: tuple[float, ...] = setting((0.55, 0.65, 0.75), low=1 / MAX_COLOURS, high=1)
     width: int = setting(150, unit="cells", low=MIN_SIDE, high=MAX_SIDE)
     height: int = setting(150, unit="cells", low=MIN_SIDE, high=MAX_SIDE)
     floor: Path | None = None  # a picture, in place of the five settings above

@@ -162,3 +162,10 @@ def test_a_strategy_can_declare_a_stronger_form_of_a_liar(staged, tmp_path):
     episode.advance(1)
     assert episode.liar.options == {"loudness": "0.5", "hold": "4"}
     assert (episode.world.acts["value"][2], episode.world.acts["tag"].tolist()) == (-0.5, [0, 0, 7])
+
+
+@pytest.mark.parametrize("declared", ["0.2", "{'sybil': 2}"])
+def test_a_strategys_liars_in_another_form_are_refused(staged, tmp_path, declared):
+    (mine := tmp_path / "mine.py").write_text(f"LIARS = {declared}\ndef step(me, seen, act, settings): pass")
+    with pytest.raises(UserError, match=r"mine\.py: LIARS: give each liar's settings"):
+        staged(strategy=str(mine), liar_kind="sybil", **ONE_LIAR)

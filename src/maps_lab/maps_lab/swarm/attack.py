@@ -51,10 +51,10 @@ class WorstCase:
 def search(trial: Trial, tries: int, episodes: int, seed: int, workers: Workers) -> WorstCase:
     """Find the worst settings of the trial's liar. Those in the trial's `liar_options` stay as they are."""
     liar = Experiment(trial).liar
-    grid = {
-        name: [str(value) for value in values]
-        for name, values in getattr(liar and liar.module, "SEARCH", {}).items()
-    }
+    listed = getattr(liar and liar.module, "SEARCH", {})
+    if not isinstance(listed, dict) or not all(isinstance(v, list | tuple | range) for v in listed.values()):
+        raise UserError(f"{trial.liar_kind}: SEARCH: list each setting's values, as in {{'hold': [1, 2]}}")
+    grid = {name: [str(value) for value in values] for name, values in listed.items()}
     grid = {name: values for name, values in grid.items() if values and name not in trial.liar_options}
     if not liar or not grid:
         cure = "use sybil, ambush, or a file that lists values in SEARCH"
@@ -84,7 +84,7 @@ def search(trial: Trial, tries: int, episodes: int, seed: int, workers: Workers)
         return worst
 
     first = next(iter(grid))
-    is_tactic = isinstance(liar.module.SEARCH[first][0], str)
+    is_tactic = isinstance(listed[first][0], str)
     grids = [grid | {first: [tactic]} for tactic in grid[first]] if is_tactic else [grid]
     worst = min(map(descend, grids), key=score)
     fresh = int(random.integers(2**32))

@@ -81,9 +81,8 @@ def _play_missing(
     """Play and log the episodes that are not `known`. Returns all of each trial's outcomes, in order."""
     jobs, scenarios = [], []
     for trial, key in zip(trials, keys, strict=True):
-        experiment = Experiment(
-            trial
-        )  # made again, since thousands with their pictures would fill the memory
+        # Made again, since thousands with their pictures would fill the memory.
+        experiment = Experiment(trial)
         jobs.append(jobs_for(experiment, sweep.episodes, sweep.seed, known[key]))
         scenarios.append(experiment.scenarios)
     owners = [key for key, some in zip(keys, jobs, strict=True) for _ in some]

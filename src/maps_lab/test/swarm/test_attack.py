@@ -25,3 +25,10 @@ def test_the_search_finds_that_survey_falls_to_ids_kept_for_a_few_ticks():
 def test_a_search_with_nothing_to_vary_is_refused(changes, cause):
     with pytest.raises(UserError, match=cause):
         search(replace(TRIAL, **changes), 2, 1, 0, Workers(1))
+
+
+@pytest.mark.parametrize("listed", ["[1, 2]", "{'hold': 2}", "{'hold': '12'}"])
+def test_values_to_search_that_are_not_lists_are_refused(tmp_path, listed):
+    (liar := tmp_path / "mine.py").write_text(f"SEARCH = {listed}\ndef step(me, seen, act, settings): pass")
+    with pytest.raises(UserError, match=r"mine\.py: SEARCH: list each"):
+        search(replace(TRIAL, liar_kind=str(liar)), 2, 1, 0, Workers(1))

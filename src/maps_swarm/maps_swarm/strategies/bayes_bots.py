@@ -38,9 +38,8 @@ class Settings:
     prior: int = setting(500, low=1, high=1_000_000)  # pseudo-counts of each colour
     threshold: float = setting(0.999, low=0.5, high=0.999999999)
     run: float = setting(0.0, unit="cells", low=0, high=10_000)  # the mean run between turns
-    per_sender: int = setting(
-        0, unit="s", low=0, high=1_000_000
-    )  # the least time between one sender's counts
+    # The least time between one sender's counts.
+    per_sender: int = setting(0, unit="s", low=0, high=1_000_000)
     walk: str = setting("published", choices=bouncing.WALKS)
 
 

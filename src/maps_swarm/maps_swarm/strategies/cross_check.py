@@ -70,17 +70,14 @@ STATE = (
 
 @dataclass(frozen=True)
 class Settings:
-    sureness: float = setting(
-        1.5, unit="standard errors", low=0, high=20
-    )  # the lead that it needs in silence
-    caution: float = setting(
-        3.0, unit="standard errors", low=0, high=20
-    )  # the most that messages make it need
+    # The lead that it needs in silence.
+    sureness: float = setting(1.5, unit="standard errors", low=0, high=20)
+    # The most that messages make it need.
+    caution: float = setting(3.0, unit="standard errors", low=0, high=20)
     patience: float = setting(30.0, unit="crossings", low=1, high=10_000)  # then it commits to its best guess
     precision: float = setting(1.0, low=0, high=1)  # the standard error of the share that it also waits for
-    memory: float = setting(
-        0.0, unit="minutes", low=0, high=100_000
-    )  # for a floor that changes; 0 is for ever
+    # For a floor that changes; 0 is for ever.
+    memory: float = setting(0.0, unit="minutes", low=0, high=100_000)
 
     def __post_init__(self) -> None:
         if self.caution < self.sureness:

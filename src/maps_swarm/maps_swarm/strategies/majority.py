@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from maps_swarm import valentini
 from maps_swarm.kit import Record, setting, sign
 
-LIARS = {
-    "sybil": {"hold": 8},
-    "ambush": {"lead": 4, "hold": 3, "pause": 2, "loudness": 0.15},
-}  # the worst found
+# The worst found.
+LIARS = {"sybil": {"hold": 8}, "ambush": {"lead": 4, "hold": 3, "pause": 2, "loudness": 0.15}}
 
 COMMITS = False
 STATE = valentini.STATE
