@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
-from benchmarks.accuracy.swarm import brief, played, with_interval
+import numpy as np
+
+from benchmarks.accuracy.swarm import SEED, brief, played, with_interval
 from benchmarks.bench import Bench
 from benchmarks.page import Row, Table, target
-from maps_swarm.trial import WORLDS
+from maps_swarm.episode import Experiment
+from maps_swarm.records import HONEST
+from maps_swarm.trial import WORLDS, Trial
 
 SHIFT = 801_729_718  # of the seed; drawn after the default, the rivals and the liars were final
 LIARS: dict[str, Any] = {"liars": 0.2, "liar_walk": "honest"}
@@ -67,6 +72,30 @@ def beside_silence(bench: Bench, world: str, times: Times) -> Table:
     )
 
 
+def changes_of_mind(bench: Bench) -> Table:
+    """Each agent's commitment beside its first provisional answer, to which it would commit in silence.
+
+    Separate silent episodes soon diverge, so their difference is mostly chance. This comparison is paired.
+    """
+
+    def row(kind: str) -> Row:
+        trial = Trial(world="rough", ratios=(0.51,), liar_kind=kind, limit=bench.size(500, 10), **LIARS)
+        experiment, counts = Experiment(trial), np.zeros((2, 2), int)
+        for scenario, number in product(experiment.scenarios, range(bench.size(3, 1))):
+            episode = experiment.episode(scenario, SEED + bench.shift, number)
+            answers = episode.minds.states.view(episode.strategy.state)[:, 0]["answer"]
+            first = np.zeros_like(answers)
+            while not episode.over:
+                episode.advance(10)
+                first = np.where(first, first, answers)
+            right = np.array([first, episode.world.bodies["commit"]]) == episode.truth
+            np.add.at(counts, tuple(right[:, episode.roles["liar"] == HONEST].astype(int)), 1)
+        return f"`{kind}`", f"{counts.sum():,}", counts[0, 1], counts[1, 0]
+
+    columns = ["Rough world, ratio 0.51", "Honest agents", "Put right by waiting", "Put wrong by waiting"]
+    return Table(columns, [row("contrarian"), row("ambush")])
+
+
 def rivals(bench: Bench, times: Times) -> Table:
     def row(strategy: str, options: dict[str, str] | None = None, **settings: Any) -> Row:
         cells = []
@@ -116,5 +145,6 @@ def measure(bench: Bench) -> Iterator[Table]:
     bench = replace(bench, shift=bench.shift + SHIFT)
     times: Times = {}
     yield from (beside_silence(bench, world, times) for world in GOALS)
+    yield changes_of_mind(bench)
     yield rivals(bench, times)
     yield other_tasks(bench)
