@@ -147,6 +147,7 @@ def _against_settings(results: Sequence[Result], against: Sequence[str]) -> Figu
             figure = figures[f"{measure}-{axis}"] = line_chart(series, label, _DRAWN[measure][0], columns=2)
             if names:
                 figure.axes[0].set_xticks(range(len(names)), [str(name).rpartition("/")[2] for name in names])
+                figure.axes[0].set_xlim(-0.5, len(names) - 0.5)  # or the labels of two panels would meet
     return figures
 
 

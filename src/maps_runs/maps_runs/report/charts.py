@@ -141,7 +141,9 @@ def line_chart(
             marker = MARKERS[index % len(MARKERS)] if np.size(line.x) <= 12 else ""
             style: dict[str, Any] = {"color": colour, "dashes": dashes, "marker": marker}
             (handles[line.name],) = axes.plot(line.x, line.y, label=line.name, **style)
-            if line.band:
+            if line.band and np.size(line.x) == 1:  # a band round one point would have no width
+                axes.vlines(line.x, *line.band, color=colour, alpha=0.5, linewidth=1)
+            elif line.band:
                 axes.fill_between(line.x, *line.band, color=colour, alpha=0.15, linewidth=0)
     grid[0].update_datalim([(0, y) for y in y_range], updatex=False)
     grid[0].locator_params(nbins=2 + int(width))
