@@ -132,7 +132,12 @@ def other_tasks(bench: Bench) -> Table:
             row("Messages of 1 bit", message_bits=1),
             row("Four colours, of which the most common has 0.4", colours=4, ratios=(0.4,)),
             row("Sensing noise of 0 to 0.2, rising by 0.1 an hour", sensing_spread=0.2, sensing_fade=0.1),
-            row("A change at 30 minutes of 90, `memory=25`", change=30, limit=90, options={"memory": "25"}),
+            row(
+                "A change at 30 minutes of 90, `memory=25`",
+                change=bench.size(30, 10),
+                limit=90,
+                options={"memory": "25"},
+            ),
             row("Five times the slip and the turns", slip=0.1, veer=0.01),
             row("Five times the boxes", boxes=0.11),
             row("300 x 40 cells", width=300, height=40),
