@@ -63,7 +63,7 @@ _DEPLOY = {
     "patience": RUNNING["patience"],
 }
 _EVOLVE = {
-    "quick": Option("", "a smaller study, of under a minute: 2,4,24 sectors, 30 generations, 1 repeat"),
+    "quick": Option("", "a smaller study, of about a minute: 2,4,24 sectors, 30 generations, 1 repeat"),
     "sectors": _counts("numbers of camera sectors (default: 2,3,4,8,12,24)", 1, 72),
     "generations": _count("generations of 200 children (default: 45)", 1, 10_000),
     "repeats": _count("evolutions for each number of sectors and kind of world (default: 4)", 1, 100),
