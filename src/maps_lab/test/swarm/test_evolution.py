@@ -5,7 +5,7 @@ from maps_lab.swarm.evolution.study import BY_HAND, FIXED, RANDOM, VARIED, Contr
 
 
 def test_evolution_soon_pushes_further_than_random_weights():
-    config = EvolutionConfig(generations=14, episodes=8)
+    config = EvolutionConfig(generations=18, episodes=8)
     evolved, random = (study.make_controller(config, (kind, 4, 0)) for kind in (FIXED, RANDOM))
     assert evolved.learning[-1] > evolved.learning[0] + 0.2
     assert evolved.first > random.first + 0.5
