@@ -11,6 +11,8 @@ from maps_swarm.kit import AGENT, BLACK, WHITE, Record, setting, walk, wander
 from maps_swarm.odometer import ODOMETER, exploring, offset, steer, toward, track
 from maps_swarm.quorum import STATIC, commit_on_quorum, fuse
 
+LIARS = {"ambush": {"lead": 4}}  # the worst found
+
 STATE = ODOMETER | {"lead": int, "dodging": bool}
 
 
@@ -31,8 +33,8 @@ def step(me: Record, seen: Record, act: Record, settings: Record) -> None:
         return
 
     pen = (settings.room * settings.agents) ** 0.5
-    if me.dodging or seen.ahead == AGENT:
-        act.move, me.dodging = walk(me, seen), seen.ahead == AGENT
+    if me.dodging or seen.ahead >= AGENT:
+        act.move, me.dodging = walk(me, seen), seen.ahead >= AGENT
     elif not me.located:
         act.move = steer(me, exploring(me))
     else:

@@ -1,4 +1,4 @@
-"""The default: sample the floor, meet, and commit only to a result that holds even if some agents lie.
+"""Sample the floor, meet, and commit only to a result that holds even if some agents lie.
 
 It assumes nothing about the floor's pattern. In each round an agent samples along a billiard path, whose mean
 is unbiased on any floor. It then joins the others on a roundabout, pools their means, and votes for the
@@ -17,6 +17,8 @@ from maps_swarm.survey.ballots import BALLOTS, LISTENING, UNSURE
 from maps_swarm.survey.billiard import BILLIARD
 from maps_swarm.survey.route import MEET, ROUTE, desired_heading, leave_meeting, move, start_first_round
 from maps_swarm.survey.timetable import MAX_ROUNDS, timetable
+
+LIARS = {"ambush": {"place": "ring", "radius": 0.21, "pace": 0.0}}  # the worst found
 
 # An agent's `vote` is the colour that its pooled means show clearly, or 0.
 STATE = ODOMETER | BILLIARD | ROUTE | BALLOTS | {"vote": int}
