@@ -41,7 +41,7 @@ def accuracies(repeats: list[Repeat]) -> str:
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    study = paper_study(StudyConfig(bench.seeds(100, 20), every_alpha=False), bench.workers)
+    study = paper_study(StudyConfig(bench.seeds(100, 5), every_alpha=False), bench.workers)
     lines: dict[str, Callable[[list[Repeat]], object]] = {
         summary.NAMES[name]: partial(summary.auc, pipeline=name) for name in summary.pipelines(study)
     }
