@@ -10,7 +10,7 @@ from maps_core.aliases import Floats, Integers, JsonObject
 from maps_core.features import ANGLE
 from maps_core.io.json_reader import JsonReader
 from maps_core.looks import angle_bin
-from maps_core.sensors.radar import SOIL_LOOKS
+from maps_core.sensors.radar import SOIL, SOIL_LOOKS
 
 # How far a feature may lie outside its trained range, in widths of that range. Beyond FAR the agent abstains.
 # Beyond UNUSUAL the feature is clipped and classified, but the reading is marked as anomalous.
@@ -18,6 +18,11 @@ FAR = 0.8
 UNUSUAL = 0.2
 # These describe how a look was taken, not the ground.
 _MEASUREMENT_FEATURES = (ANGLE, "near_count", "settled")
+# How much more than a trained soil a run's may absorb, as a share of the ellipsoid's limit: 2.6 of its 3.6
+# standard deviations. Such a soil hides deep mines, so this one direction is checked more strictly.
+_ABSORPTION_LIMIT = 0.72
+_AFTER_WARMUP = 1.4  # the widening of a soil's limit at 80 looks; the absorption's is widened only beyond it
+_SURFACE_FEATURES = 2  # the first of SOIL: the surface echo, and the speckle just under it
 MAX_SOILS = 2000  # of soils times angles
 
 
@@ -37,8 +42,24 @@ class Ellipsoid:
         """The Mahalanobis distance of each row from the centre, scaled so that the surface is at 1."""
         return np.linalg.norm((features[..., self.columns] - self.centre) @ self.axes, axis=-1)
 
+    def absorption(self, row: Floats) -> float:
+        """For a radar's soil: how much fainter the deep speckle is than the surface predicts.
+
+        It is scaled as `distance` is. Wet soil absorbs more too, but also has a stronger surface echo.
+        """
+        return float((row[self.columns] - self.centre) @ self._absorption_weights)
+
+    @cached_property
+    def _absorption_weights(self) -> Floats:
+        if len(self.columns) != len(SOIL):
+            return np.zeros(len(self.columns))
+        covariance, surface = np.linalg.pinv(self.axes @ self.axes.T), slice(_SURFACE_FEATURES)
+        weights = np.where(np.arange(len(SOIL)) < _SURFACE_FEATURES, 0.0, -1.0)
+        weights[surface] = -np.linalg.pinv(covariance[surface, surface]) @ covariance[surface] @ weights
+        return weights / max(np.sqrt(abs(weights @ covariance @ weights)), 1e-12)
+
     def plain(self) -> JsonObject:
-        return {name: value.tolist() for name, value in vars(self).items()}
+        return {name: getattr(self, name).tolist() for name in ("columns", "centre", "axes")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +97,9 @@ class TrainedRange:
         if self.soils:
             # An estimate from few looks scatters more widely.
             limit, own_bin = by_name.get(SOIL_LOOKS, 1.0) ** -0.3, angle_bin(by_name.get(ANGLE, 0.0))
-            return all(soil.distance(row) > limit for key, soil in self.soils if key == own_bin)
+            absorbing = _ABSORPTION_LIMIT * max(limit / _AFTER_WARMUP, 1)
+            soils = (soil for key, soil in self.soils if key == own_bin)
+            return all(soil.distance(row) > limit or soil.absorption(row) > absorbing for soil in soils)
         return bool(self.camera_ground and self.camera_ground.distance(row) > 1)
 
     def out_of_range_reason(self, row: Floats, names: Sequence[str]) -> str:
