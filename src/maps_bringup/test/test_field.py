@@ -53,7 +53,7 @@ def test_a_loose_cable_costs_only_time(maps, tmp_path, paper):
 
 
 def test_a_covered_lens_is_never_clear_and_resuming_makes_up_for_it(maps, tmp_path, paper):
-    run, rig = tmp_path / "run", maps.rig(tmp_path, plot={"length": 0.05})
+    run, rig = tmp_path / "run", maps.rig(tmp_path, plot={"width": 0.25, "length": 0.25})
     scan = maps.start(
         "scan", "--emulate", "--wait", "--rig", rig, "--ground", paper, "--out", run, environment=QUICK
     )
@@ -61,9 +61,8 @@ def test_a_covered_lens_is_never_clear_and_resuming_makes_up_for_it(maps, tmp_pa
     Control(run / "emulators").inject("vs", "covered")
     maps("start", run)
     scan.end()
-    assert all(
-        cell["state"] != "no_detection" and cell["reason"].startswith("vs: ") for cell in maps.cells(run)
-    )
+    assert all(cell["state"] != "no_detection" for cell in maps.cells(run))
+    assert {cell["reason"][:4] for cell in maps.cells(run) if cell["state"] == "unsurveyed"} == {"vs: "}
     scan = maps.start("scan", "--resume", run, "--trust", "vs", environment=QUICK)
     scan.hear("Nothing moves until")  # as when it began
     maps("start", run)

@@ -19,7 +19,11 @@ def assert_partly_done(maps, run, reference, at_least=0):
     cells, whole = maps.cells(run), maps.cells(reference)
     done = [(cell, same) for cell, same in zip(cells, whole, strict=True) if cell["looks"] != "0"]
     assert at_least <= len(done) < len(cells)
-    assert all(cell["gpr.local"] == same["gpr.local"] for cell, same in done)
+    assert all(cell["thermal.local"] == same["thermal.local"] for cell, same in done)
+    # The radar revises its opinion of the last rows, which are not cleared, once it can focus them.
+    assert all(
+        cell["gpr.local"] == same["gpr.local"] for cell, same in done if cell["state"] == "no_detection"
+    )
     assert all(cell["state"] == "unsurveyed" for cell in cells if cell["looks"] == "0")
     with AnyReader([run / "bag"]) as reader:
         assert reader.topics["/maps/outcome"].msgcount >= len(done)

@@ -31,9 +31,10 @@ PROGRAMS = {
 SMALLER = {
     "1_000_000": "2_000",
     "$(seq 1 20)": "$(seq 1 16)",
-    "seq 1000001 1000060": "seq 1 2",
+    "seq 1000031 1000060": "seq 1 2",
     "s/^angles_deg:.*/angles_deg: [0]/": "",
-    "seq 1000061 1000480": "seq 3 3",
+    "seq 1000061 1000510": "seq 3 3",
+    "boosted,network,convolutional": "boosted,network",
     "--data DATA": "--quick commands",
     "$root/config/rigs/maps.yaml": "small.yaml",
     "$root/sim/grounds/training.yaml": "sim/grounds/paper.yaml",
@@ -79,9 +80,9 @@ def clone(tmp_path, maps):
     return tmp_path
 
 
-def found_every_mine(run):
+def found_every_mine(run, false_alarms=2):
     summary = json.loads((run / "summary.json").read_text())
-    return summary["mines"] and summary["pd"] == 1 and summary["false_alarms"] <= 2
+    return summary["mines"] and summary["pd"] == 1 and summary["false_alarms"] <= false_alarms
 
 
 def compared_under_liars(sweep):
@@ -93,7 +94,7 @@ def compared_under_liars(sweep):
 OUTCOMES = {
     "README.md": lambda clone: found_every_mine(*clone.glob("runs/demo-*")),
     "docs/guides/field-guide.md": lambda clone: (
-        found_every_mine(clone / "runs/rehearsal")
+        found_every_mine(clone / "runs/rehearsal", false_alarms=4)  # its model has seen only four mines
         and (clone / "runs/rehearsal/calibration.json").exists()
         and json.loads((clone / "scored.json").read_text())["training"]["feedback"]
     ),

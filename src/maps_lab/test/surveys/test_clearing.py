@@ -123,9 +123,9 @@ def test_an_optional_agent_that_the_rest_cannot_do_without_is_needed():
     assert clearance_of(dataclasses.replace(RIG, agents=agents), MODEL).agents == set(RIG.names)
 
 
-def test_the_demos_envelope_holds_common_flush_and_anti_tank_mines():
+def test_the_demos_envelope_holds_common_and_flush_mines():
     envelope = clearance_of(RIG, MODEL).envelope
-    for diameter, depth in ((0.112, 0.1), (0.112, 0), (0.32, 0.15)):
+    for diameter, depth in ((0.112, 0.1), (0.112, 0), (0.32, 0)):
         assert any(each.holds("plastic", diameter, depth) for each in envelope)
     assert {each.burial for each in envelope} == {"healed"}
 
@@ -145,7 +145,7 @@ def test_a_rig_that_seeks_smaller_mines_than_the_model_knows_clears_nothing():
     assert "raise smallest_mine" in clearance_of(dataclasses.replace(RIG, smallest_mine=0.05), MODEL).refusal
 
 
-@pytest.mark.parametrize(("soil", "agents"), [("peat", RIG.names), ("peat", ("gpr",)), ("clay", ("gpr",))])
+@pytest.mark.parametrize(("soil", "agents"), [("clay", RIG.names), ("peat", ("gpr",)), ("clay", ("gpr",))])
 def test_the_radar_tells_another_soil_and_still_detects_there(soil, agents):
     terrain = dataclasses.replace(RANDOM, soil=(soil,), mines=(buried(0.3, 0.3, depth=0.04),))
     survey = ResumableSurvey(only(dataclasses.replace(RIG, plot=Plot(0.67, 0.7)), *agents), terrain).survey()

@@ -27,7 +27,7 @@ AGENTS = (
     AgentSettings("b", "radar"),
     AgentSettings("c", "camera", footprint=0.01, optional=True),
 )
-RIG = Rig(Plot(0.47, 0.4), AGENTS, angles_deg=(0, -20, 20))
+RIG = Rig(Plot(0.47, 0.4), AGENTS, angles_deg=(0, -20, 20), margin=0.9)
 THRESHOLD = 0.2
 QUIET, DOUBTFUL = 1e-4, 0.15
 EARNED = Clearance("", (MineRange(("plastic",), 0.05, 0.2, 0.1, 20, 20, 0.86, 0.0, "healed"),), RIG.required)
