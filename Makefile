@@ -9,8 +9,9 @@ demo: setup
 	$(VENV)/bin/maps demo
 
 # Three workers suit two cores, since the tests of the graph spend much of their time waiting.
+# With every core busy, more threads for linear algebra would only spin.
 test: $(VENV)/.test
-	$(VENV)/bin/pytest --numprocesses 3 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(VENV)/bin/pytest --numprocesses 3 --dist worksteal
 
 lint: $(VENV)/.lint
 	$(VENV)/bin/ruff check .

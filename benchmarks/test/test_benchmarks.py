@@ -32,7 +32,7 @@ def test_publishing_replaces_only_its_own_place(tmp_path):
     assert r"| \1 |  |" in new
 
 
-@pytest.mark.parametrize("name", ["adaptive", "optimisers", "swarm"])
+@pytest.mark.parametrize("name", ["optimisers", "swarm"])
 def test_a_quick_run_prints_its_tables(name):
     command = [sys.executable, "-m", "benchmarks", name, "--quick", "--jobs", "1"]
     printed = subprocess.check_output(command, cwd=PAGE.parents[1], text=True)

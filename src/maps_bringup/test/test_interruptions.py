@@ -43,7 +43,12 @@ def counted(command):
 
 
 def test_a_run_survives_every_way_of_ending_in_turn(maps, paper, tmp_path):
-    options = ["--rig", maps.rig(tmp_path, agents=("thermal", "gpr"), plot={"step": 0.03}), "--ground", paper]
+    options = [
+        "--rig",
+        maps.rig(tmp_path, agents=("thermal", "gpr"), plot={"step": 0.035}),
+        "--ground",
+        paper,
+    ]
     run, reference = tmp_path / "run", tmp_path / "reference"
     maps("simulate", *options, "--out", reference)
     endings = [

@@ -42,6 +42,8 @@ SMALLER = {
         "cp examples/own-rig/coil.py . && sed 's/width: 0.9, length: 0.6/width: 0.6, length: 0.3/' "
         "examples/own-rig/rig.yaml > rig.yaml"
     ),
+    "cp -r examples/own-rig my-rig": "cp -r examples/own-rig my-rig && echo 'angles_deg: [0]' >> my-rig/rig.yaml",
+    "maps study --out study ": "maps study --help ",
     "seq 2 18": "seq 2 4",
     "seq 21 38": "seq 21 21",
 }

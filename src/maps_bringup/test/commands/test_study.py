@@ -99,7 +99,7 @@ def test_evolved_aims_and_rules_work_alike_in_a_scan_a_simulation_and_after_a_re
         model_text(replace(model, aims={"ir": replace(model.aims["ir"], system=restless)}))
     )
     options = [*ground, "--model", tmp_path / "restless.json", "--seed", 1]
-    run("simulate", *options, "--out", "offline")
+    maps("simulate", *options, "--out", "offline")
     maps("scan", *options, "--out", tmp_path / "live")
     assert maps.cells("offline") == maps.cells("live")
 

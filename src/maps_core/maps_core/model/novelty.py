@@ -23,6 +23,7 @@ _MEASUREMENT_FEATURES = (ANGLE, "near_count", "settled")
 _ABSORPTION_LIMIT = 0.72
 _AFTER_WARMUP = 1.4  # the widening of a soil's limit at 80 looks; the absorption's is widened only beyond it
 _SURFACE_FEATURES = 2  # the first of SOIL: the surface echo, and the speckle just under it
+GROUND_MARGIN = 1.2  # a camera's ellipsoid reaches at least this many times as far as any trained ground
 MAX_SOILS = 2000  # of soils times angles
 
 
@@ -101,6 +102,10 @@ class TrainedRange:
             soils = (soil for key, soil in self.soils if key == own_bin)
             return all(soil.distance(row) > limit or soil.absorption(row) > absorbing for soil in soils)
         return bool(self.camera_ground and self.camera_ground.distance(row) > 1)
+
+    def is_beyond_trained_ground(self, row: Floats) -> bool:
+        """For a camera: whether the ground is further out than any in training, though it may be classified."""
+        return bool(self.camera_ground and GROUND_MARGIN * self.camera_ground.distance(row) > 1)
 
     def out_of_range_reason(self, row: Floats, names: Sequence[str]) -> str:
         """A message that says what is out of range, for a row for which `is_out_of_range` is true."""

@@ -12,7 +12,7 @@ import numpy as np
 from maps_core.aliases import Floats
 from maps_core.features import ANGLE
 from maps_core.looks import angle_bin
-from maps_core.model.novelty import MAX_SOILS, Ellipsoid, TrainedRange
+from maps_core.model.novelty import GROUND_MARGIN, MAX_SOILS, Ellipsoid, TrainedRange
 from maps_core.sensors.camera import GROUND
 from maps_core.sensors.radar import SOIL, SOIL_LOOKS
 from maps_lab.datasets.samples import Features, Mask, Texts
@@ -32,7 +32,9 @@ def trained_range(agent: Features, rows: Mask) -> TrainedRange:
     grounds = agent.with_variants(np.array(columns))[rows].reshape(-1, len(columns))
     shape = _ellipsoid(grounds, columns, GROUND)
     # Widen the limit until all the training ground lies well inside, even a rare kind.
-    limit = max(_GROUND_LIMIT, 1.2 * np.linalg.norm((grounds - shape.centre) @ shape.axes, axis=1).max())
+    limit = max(
+        _GROUND_LIMIT, GROUND_MARGIN * np.linalg.norm((grounds - shape.centre) @ shape.axes, axis=1).max()
+    )
     return TrainedRange(low, high, replace(shape, axes=shape.axes / limit))
 
 

@@ -234,9 +234,11 @@ def own(tmp_path_factory):
     terrain = yaml.safe_load((EXAMPLE / "ground.yaml").read_text())
     terrain["mines"][0] |= {"kind": "metal", "per_m2": 9}
     (ground := folder / "ground.yaml").write_text(yaml.safe_dump(terrain))
+    shutil.copy(EXAMPLE / "coil.py", folder)
+    (rig := folder / "rig.yaml").write_text((EXAMPLE / "rig.yaml").read_text() + "angles_deg: [0]\n")
     runs = [folder / str(seed) for seed in range(12)]
     for seed, run in enumerate(runs):
-        simulate(prepare_survey(run, Order(EXAMPLE / "rig.yaml", ground, no_model=True, seed=seed)))
+        simulate(prepare_survey(run, Order(rig, ground, no_model=True, seed=seed)))
     samples = read_inputs(runs[:6])
     (path := folder / "model.json").write_text(
         model_text(train(samples, TrainingConfig(beta=("linear",)), quiet=True).model)

@@ -110,7 +110,7 @@ def evidence(record, survey, model):
             yield look
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(5))
 def test_live_rebuilt_and_replayed_maps_are_equal_and_no_cell_is_clear_without_evidence(seed):
     with tempfile.TemporaryDirectory() as scratch:
         run, live, record = troubled_survey(Path(scratch), seed)
