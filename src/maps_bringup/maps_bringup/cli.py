@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import io
 import json
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -59,6 +60,8 @@ def _print(text: str) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status: 2 for a user's mistake, 1 for a fault, 130 for Ctrl-C."""
+    # As in the ROS nodes. Threads change the order of a sum, and so the last digits of a map.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show Greek letters
     try:

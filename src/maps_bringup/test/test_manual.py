@@ -42,7 +42,7 @@ SMALLER = {
         "cp examples/own-rig/coil.py . && sed 's/width: 0.9, length: 0.6/width: 0.6, length: 0.3/' "
         "examples/own-rig/rig.yaml > rig.yaml"
     ),
-    "cp -r examples/own-rig my-rig": "cp -r examples/own-rig my-rig && echo 'angles_deg: [0]' >> my-rig/rig.yaml",
+    "examples/own-rig my-rig\n": "examples/own-rig my-rig && echo 'angles_deg: [0]' >> my-rig/rig.yaml\n",
     "maps study --out study ": "maps study --help ",
     "seq 2 18": "seq 2 4",
     "seq 21 38": "seq 21 21",
@@ -113,6 +113,7 @@ OUTCOMES = {
 }
 
 
+@pytest.mark.timeout(600)
 @pytest.mark.parametrize("name", [n for n, page in PAGES.items() if any(b[1] in HAVE for b in blocks(page))])
 def test_a_pages_commands_run(name, clone):
     script = "".join(

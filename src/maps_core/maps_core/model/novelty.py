@@ -104,7 +104,7 @@ class TrainedRange:
         return bool(self.camera_ground and self.camera_ground.distance(row) > 1)
 
     def is_beyond_trained_ground(self, row: Floats) -> bool:
-        """For a camera: whether the ground is further out than any in training, though it may be classified."""
+        """For a camera: whether the ground is further out than any in training."""
         return bool(self.camera_ground and GROUND_MARGIN * self.camera_ground.distance(row) > 1)
 
     def out_of_range_reason(self, row: Floats, names: Sequence[str]) -> str:
