@@ -103,8 +103,8 @@ def test_a_survey_on_the_emulators_is_started_paused_and_stopped_from_the_page(
 
     press(maps, page, "Resume", "Surveying")
     fills_in(maps, page)
-    page.mouse.wheel(0, 5000)
-    expect(page.get_by_role("article", name="Agent gpr")).to_be_in_viewport()
+    page.get_by_role("article", name="Agent gpr").evaluate("agent => agent.scrollIntoView()")
+    assert page.evaluate("scrollY") > 0
     expect(button(page, "Stop")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="Runs").click()
     expect(page.get_by_text("Being surveyed now")).to_be_visible()

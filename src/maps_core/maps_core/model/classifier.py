@@ -14,9 +14,11 @@ from maps_core.io.json_reader import LARGEST, JsonReader
 from maps_core.io.json_values import rounded
 from maps_core.learners import Learner, convolutional, softmax
 from maps_core.learners.exemplars import Exemplars
-from maps_core.model import novelty
+from maps_core.looks import MINE
+from maps_core.model import edges, novelty
+from maps_core.model.edges import EdgeCorrection
 from maps_core.model.novelty import TrainedRange
-from maps_core.patches import Patch, feature_indices, find_patch
+from maps_core.patches import CROSSES, Patch, feature_indices, find_patch
 
 MAX_FEATURES = 2000
 MAX_LEARNERS = 8
@@ -41,6 +43,7 @@ class AgentClassifier:
     # A radar's classifiers for focused looks, each on some of the same features. The first one whose own
     # first feature, its coverage, is above 0 judges the look. Only an unfocused look is left to `learners`.
     focused: tuple["AgentClassifier", ...] = ()
+    edge: EdgeCorrection | None = None  # only if its patch is a cross, whose first pixel is the look's share
 
     def probabilities(self, features: Floats) -> Floats:
         """Map (rows, features) to (rows, classes). Features are clipped to the trained range first."""
@@ -61,6 +64,9 @@ class AgentClassifier:
         for weight, learner in zip(self.weights, self.learners, strict=True):
             takes_patch = isinstance(learner, convolutional.Convolutional)
             scores = scores + weight * learner.scores(features[:, self._pixels] if takes_patch else inputs)
+        if self.edge:
+            caution = self.edge.log_odds(features[:, self._pixels[0]])
+            scores = scores + np.outer(caution, np.arange(len(self.bias)) == MINE)
         return scores
 
     def is_too_narrow(self, row: Floats) -> bool:
@@ -109,6 +115,7 @@ class AgentClassifier:
             "bias": rounded(self.bias),
             "learners": [learner.plain() for learner in self.learners],
             **({"focused": [each.plain() for each in self.focused]} if self.focused else {}),
+            **({"edge": self.edge.plain()} if self.edge else {}),
         }
 
 
@@ -133,6 +140,8 @@ def restore(reader: JsonReader, classes: int) -> AgentClassifier:
             raise part.error("focused", "cannot lie inside another")
         if not set(part.names("features")) <= set(features):
             raise part.error("features", "must all be among the agent's features")
+    if "edge" in reader.content and not ((patch := find_patch(features)) and patch.kind in CROSSES):
+        raise reader.error("edge", "needs the pixels of a cross among the features")
     return AgentClassifier(
         features,
         novelty.restore(reader, len(features)),
@@ -141,4 +150,5 @@ def restore(reader: JsonReader, classes: int) -> AgentClassifier:
         reader.array("weights", len(parts)),
         reader.array("bias", classes),
         tuple(restore(part, classes) for part in focused),
+        edges.restore(reader.part("edge")) if "edge" in reader.content else None,
     )

@@ -11,12 +11,17 @@ import numpy as np
 
 from maps_core.aliases import Floats, Integers
 from maps_core.features.focusing import DENSE, SPARSE
+from maps_core.learners import softmax
+from maps_core.looks import MINE
 from maps_core.model.classifier import AgentClassifier
+from maps_core.model.edges import EdgeCorrection
 from maps_core.patches import CROSSES, find_patches
 from maps_lab.datasets.samples import Features, Mask
 from maps_lab.training.beta import TrainedClassifier
 
 _AREA_SPREAD = 0.15  # as `Aperture.spread` gives it; about four rows of looks
+# A power of 1 undoes the rarity of mines near an edge. With 2, about as many are found there as elsewhere.
+_EDGE_POWER = 2.0
 
 
 def focused_sets(agent: Features, labels: Integers, folds: Integers) -> list[tuple[str, ...]]:
@@ -55,6 +60,7 @@ def train_with_focus(
         if _log_loss(part, labels, focused) > _log_loss(trained, labels, focused):
             # A narrow beam draws no hyperbola, and then the single trace knows more than the focus does.
             part = train(_with_columns(agent, [*wanted, *singles.names], focused))
+        part = _with_edge_correction(part, agent, focused)
         classifiers.insert(0, part.classifier)
         held_out = np.where(focused[:, None], part.held_out, held_out)
         if names is SPARSE:
@@ -89,6 +95,18 @@ def _with_one_patch(agent: Features, names: tuple[str, ...], rows: Mask) -> list
     others = (patch for patch in find_patches(names) if (patch.kind in CROSSES) != over_area)
     unwanted = {name for patch in others for name in patch.names}
     return [name for name in names if name not in unwanted]
+
+
+def _with_edge_correction(part: TrainedClassifier, agent: Features, rows: Mask) -> TrainedClassifier:
+    """Correct a classifier that takes a cross, and its held-out opinions alike."""
+    patch = part.classifier.patch
+    if not patch or patch.kind not in CROSSES or part.held_out.shape[1] != 2:
+        return part
+    shares = agent.values[:, agent.names.index(patch.names[0])]
+    edge = EdgeCorrection(round(float(np.median(shares[rows])), 4), _EDGE_POWER)
+    scores = np.log(np.maximum(part.held_out, np.finfo(float).tiny))
+    scores[:, MINE] += edge.log_odds(shares)
+    return replace(part, classifier=replace(part.classifier, edge=edge), held_out=softmax(scores))
 
 
 def _log_loss(trained: TrainedClassifier, labels: Integers, rows: Mask) -> float:

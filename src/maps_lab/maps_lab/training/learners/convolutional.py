@@ -26,7 +26,7 @@ class _Recipe:
 
 # Longer training on pictures fits the few known mines, and finds fewer new ones.
 _FOR_IMAGES = _Recipe(3, ((4, 4, 12), (4, 4, 16), (4, 4, 24)), 32, 2, (500, 1500))
-_FOR_CROSSES = _Recipe(1, ((5, 1, 24), (6, 1, 32), (4, 1, 32), (3, 1, 48), (1, 1, 48)), 128, 1, (500, 12_000))
+_FOR_CROSSES = _Recipe(2, ((5, 1, 24), (6, 1, 32), (4, 1, 32), (3, 1, 48), (1, 1, 48)), 128, 1, (500, 24_000))
 _SCALE_ROWS = 5000  # the most that a cross's units are estimated from
 
 
