@@ -1,6 +1,8 @@
 """Writes made-up radar lines in MALA's format, each with a truth file, for trying `maps import`.
 
-Usage: python make_lanes.py FOLDER COUNT
+Usage: python make_lanes.py FOLDER COUNT [MAGNETOMETER_FOLDER]
+
+The second folder gets a table of a magnetometer's readings along each line.
 """
 
 import sys
@@ -40,3 +42,10 @@ for number in range(1, count + 1):
     header |= {"ANTENNAS": "1500 MHz", "LAST TRACE": TRACES, "COMMENT": "simulated"}
     path.with_suffix(".rad").write_text("".join(f"{key}:{value}\n" for key, value in header.items()))
     path.with_suffix(".csv").write_text(f"x,y,radius,depth,kind\n{x},0,0.05,{depth},plastic\n")
+    if len(sys.argv) > 3:
+        field = 48_000 + random.normal(0, 1, TRACES)  # nT
+        for place, size in ((x, 4), (random.uniform(0, 1.6), 8)):  # the mine's firing pin, and a nail
+            field += size * (0.1 / np.hypot(0.1, PLACES[:, 0] - place)) ** 3
+        rows = [f"{place:.2f},0,{value:.1f}\n" for place, value in zip(PLACES[:, 0], field, strict=True)]
+        Path(sys.argv[3]).mkdir(exist_ok=True)
+        Path(sys.argv[3], f"lane{number}.csv").write_text("x,y,mag.field\n" + "".join(rows))

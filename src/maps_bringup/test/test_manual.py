@@ -21,7 +21,8 @@ PAGES = {
     for pattern in ("README.md", "CHANGELOG.md", "docs/**/*.md", "hardware/*.md", "docker/*.md")
     for page in sorted(ROOT.glob(pattern))
 }
-HAVE = {"", "learn"} if importlib.util.find_spec("stable_baselines3") else {""}
+HAVE = {"", "browser", "learn"} if importlib.util.find_spec("stable_baselines3") else {"", "browser"}
+BROWSERS = "chromium", "chromium-browser"
 PROGRAMS = {
     "maps": f'"{sys.executable}" "{Path(__file__).with_name("smaller_maps.py")}" "$@"',
     "python": f'"{sys.executable}" "$@"',
@@ -30,7 +31,7 @@ PROGRAMS = {
 }
 SMALLER = {
     "1_000_000": "2_000",
-    "$(seq 1 20)": "$(seq 1 16)",
+    "$(seq 1 20)": "$(seq 1 10)",
     "seq 1000031 1000060": "seq 1 2",
     "s/^angles_deg:.*/angles_deg: [0]/": "",
     "seq 1000061 1000510": "seq 3 3",
@@ -42,7 +43,10 @@ SMALLER = {
         "cp examples/own-rig/coil.py . && sed 's/width: 0.9, length: 0.6/width: 0.6, length: 0.3/' "
         "examples/own-rig/rig.yaml > rig.yaml"
     ),
-    "examples/own-rig my-rig\n": "examples/own-rig my-rig && echo 'angles_deg: [0]' >> my-rig/rig.yaml\n",
+    "examples/own-rig my-rig\n": (  # with one kind of mine, half as many plots earn an envelope
+        "examples/own-rig my-rig && echo 'angles_deg: [0]' >> my-rig/rig.yaml && "
+        "sed -i 's/metal, plastic/metal/' my-rig/ground.yaml\n"
+    ),
     "maps study --out study ": "maps study --help ",
     "seq 2 18": "seq 2 4",
     "seq 21 38": "seq 21 21",
@@ -50,8 +54,12 @@ SMALLER = {
 
 
 def blocks(page):
-    """The language, needs and code of each."""
-    return re.findall(r"```(sh|python)(?: needs=(\w+))?\n(.*?)```", page.read_text(), re.DOTALL)
+    """The language, needs and code of each. A step in the browser counts as a command."""
+    steps = Path(__file__).with_name("browser_steps.py")
+    text = re.sub(
+        "<!-- in the browser: (.*) -->", rf'```sh needs=browser\npython "{steps}" \1\n```', page.read_text()
+    )
+    return re.findall(r"```(sh|python)(?: needs=(\w+))?\n(.*?)```", text, re.DOTALL)
 
 
 def anchors(page):
@@ -88,9 +96,14 @@ def found_every_mine(run, false_alarms=2):
 
 
 def compared_under_liars(sweep):
-    rows = list(csv.DictReader((sweep / "summary.csv").read_text().splitlines()))
-    right = {Path(row["strategy"]).name: float(row["accuracy"]) for row in rows if row["liars"] == "0.2"}
-    return len(right) == 5 and right["survey"] > 0.9 and right["loner.py"] > 0.5
+    rows = csv.DictReader((sweep / "summary.csv").read_text().splitlines())
+    right = [float(row["accuracy"]) for row in rows if row["liars"] == "0.2"]
+    figure = (sweep / "figures/accuracy-liars.pdf").read_bytes()
+    return len(right) == 4 and right[0] > 0.9 and min(right[2:]) > 0.5 and figure.startswith(b"%PDF")
+
+
+def detections_in(path):
+    return sum(each["geometry"]["type"] == "Point" for each in json.loads(path.read_text())["features"])
 
 
 OUTCOMES = {
@@ -98,9 +111,12 @@ OUTCOMES = {
     "docs/guides/field-guide.md": lambda clone: (
         found_every_mine(clone / "runs/rehearsal", false_alarms=4)  # its model has seen only four mines
         and (clone / "runs/rehearsal/calibration.json").exists()
+        and "gpr: " not in (clone / "runs/rehearsal/map.csv").read_text()  # no cell still lacks the radar
         and json.loads((clone / "scored.json").read_text())["training"]["feedback"]
     ),
-    "docs/guides/own-data.md": lambda clone: found_every_mine(clone / "runs/map"),
+    "docs/guides/own-data.md": lambda clone: (
+        found_every_mine(clone / "runs/maps/lane8") and detections_in(clone / "site.geojson") >= 2
+    ),
     "docs/guides/handing-over.md": lambda clone: (
         "no_detection" in (clone / "runs/site.geojson").read_text()
         and (clone / "runs/comparison/mines.csv").exists()
@@ -109,13 +125,15 @@ OUTCOMES = {
         found_every_mine(run := clone / "runs" / n) and "no_detection" in (run / "map.csv").read_text()
         for n in ("survey", "second-opinion")
     ),
-    "docs/guides/own-strategy.md": lambda clone: compared_under_liars(clone / "runs/sweep-lawn"),
+    "docs/guides/own-strategy.md": lambda clone: compared_under_liars(clone / "runs/sweep-rough"),
 }
 
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("name", [n for n, page in PAGES.items() if any(b[1] in HAVE for b in blocks(page))])
 def test_a_pages_commands_run(name, clone):
+    if "in the browser:" in PAGES[name].read_text() and not any(map(shutil.which, BROWSERS)):
+        pytest.skip("no chromium is on the PATH")
     script = "".join(
         code if language == "sh" else f"python - <<'PYTHON'\n{code}PYTHON\n"
         for language, needs, code in blocks(PAGES[name])
@@ -144,7 +162,7 @@ def test_links_lead_somewhere_and_commands_that_cannot_run_here_are_well_formed(
     for name in re.findall(r"`((?:examples|config|sim|hardware|benchmarks)/[\w./-]*)`", text):
         assert (ROOT / name).exists(), name
     for _, needs, code in blocks(page):
-        assert needs in ("", "learn", "hardware", "ros", "docker")
+        assert needs in ("", "browser", "learn", "hardware", "ros", "docker")
         for command in re.findall(r"^maps (.*)", code, re.MULTILINE) * bool(needs):
             assert parse(shlex.split(command, comments=True)).handler, command
 
