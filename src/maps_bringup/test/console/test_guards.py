@@ -101,6 +101,14 @@ def test_a_console_that_cannot_listen_as_asked_says_why(tmp_path, capsys, option
     assert words in line
 
 
+def test_an_address_of_another_machine_is_refused(maps, network, tmp_path):
+    console = maps.start(
+        "console", tmp_path, "--address", network.addresses["radar"], prefix=network.on("base")
+    )
+    console.end(2)
+    assert "not an address of this machine" in console.said
+
+
 def test_a_survey_whose_console_cannot_listen_is_refused_before_it_begins(tmp_path, paper, capsys):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = f"--console-port={other.getsockname()[1]}"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -84,7 +85,7 @@ class AgentClassifier:
 
     def row(self, features: Mapping[str, float]) -> Floats:
         """The named features as an array in this classifier's order, with NaN for any that is missing."""
-        return np.array([features.get(name, math.nan) for name in self.features], dtype=np.float64)
+        return np.fromiter(map(features.get, self.features, repeat(math.nan)), np.float64, len(self.features))
 
     @cached_property
     def patch(self) -> Patch | None:

@@ -1,6 +1,7 @@
 """Reads a model file of any released format, and writes the current one."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
 
 from maps_core import fusion
@@ -20,6 +21,7 @@ def load_model(path: Path) -> Model:
     return parse_model(read_bytes(path, MAX_BYTES), path)
 
 
+@lru_cache(maxsize=1)  # a command opens its model several times
 def parse_model(text: str | bytes, path: Path) -> Model:
     """Read a model from the content of its file. `path` is for error messages."""
     try:
