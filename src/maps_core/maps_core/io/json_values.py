@@ -19,7 +19,10 @@ def none_if_nan(value: T) -> T | None:
 def rounded(values: ArrayLike, digits: int = 6) -> Any:
     """An array as nested lists, rounded to `digits` significant figures."""
     array = np.asarray(values, dtype=float)
-    return np.array([float(f"{v:.{digits}g}") for v in array.ravel().tolist()]).reshape(array.shape).tolist()
+    # A forest's leaves repeat a few values. They are compared as bits, so that -0.0 keeps its sign.
+    bits, which = np.unique(array.view(np.int64), return_inverse=True)
+    distinct = np.array([float(f"{v:.{digits}g}") for v in bits.view(float).tolist()])
+    return distinct[which].reshape(array.shape).tolist()
 
 
 def short_digest(content: object, sort_keys: bool = False) -> str:

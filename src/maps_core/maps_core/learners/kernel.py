@@ -26,8 +26,10 @@ class Kernel:
     def gaussians(self, features: Floats) -> Floats:
         """The Gaussian kernel between each row and each landmark, as (rows, landmarks)."""
         points = (features - self.centre) / self.scale
-        exponent = 2 * points @ self.landmarks.T - self._squares - (points**2).sum(axis=1, keepdims=True)
-        return np.exp(np.minimum(exponent, 0))
+        exponent = 2 * points @ self.landmarks.T
+        exponent -= self._squares
+        exponent -= (points**2).sum(axis=1, keepdims=True)
+        return np.exp(np.minimum(exponent, 0, out=exponent), out=exponent)
 
     def scores(self, features: Floats) -> Floats:
         return self.gaussians(features) @ self.weights + self.bias

@@ -13,6 +13,7 @@ import numpy as np
 from maps_core.aliases import JsonObject
 from maps_core.features.warmup import WARMUP_COUNTS
 from maps_core.fusion import Rule
+from maps_core.garbage import collection_paused
 from maps_core.io.json_values import short_digest
 from maps_core.looks import NARROW_PLOT, UNKNOWN_SOIL, Opinion, Probabilities
 from maps_core.model.aiming import Policy
@@ -86,7 +87,8 @@ class Model:
     @cached_property
     def behaviour(self) -> str:
         """A hash of all that affects its decisions. A validation holds only while this is unchanged."""
-        return short_digest(self.plain(), sort_keys=True)
+        with collection_paused():
+            return short_digest(self.plain(), sort_keys=True)
 
     def plain(self) -> JsonObject:
         """The parts of the model that affect its decisions, as JSON data."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from maps_core import fusion
 from maps_core.errors import UserError
+from maps_core.garbage import collection_paused
 from maps_core.io.files import read_bytes
 from maps_core.io.json_reader import JsonReader
 from maps_core.io.json_values import short_digest
@@ -22,6 +23,7 @@ def load_model(path: Path) -> Model:
 
 
 @lru_cache(maxsize=1)  # a command opens its model several times
+@collection_paused()
 def parse_model(text: str | bytes, path: Path) -> Model:
     """Read a model from the content of its file. `path` is for error messages."""
     try:
@@ -36,6 +38,7 @@ def parse_model(text: str | bytes, path: Path) -> Model:
         raise UserError(f"{path}: {error}") from None
 
 
+@collection_paused()
 def model_text(model: Model) -> str:
     """The content of the model's file, in the current format."""
     content = {"format": FORMAT, "simulated": model.simulated, "training": model.training}

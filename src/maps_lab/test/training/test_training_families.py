@@ -11,6 +11,7 @@ from maps_core import fusion, registry
 from maps_core import learners as forms
 from maps_core.io.json_reader import JsonReader
 from maps_lab.training import learners, rules
+from maps_lab.training.extra_trees import Limits, grow_trees
 from maps_lab.training.learners import boosted, forest
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -50,16 +51,37 @@ def test_a_learner_copes_with_one_row_of_each_class(name):
     assert np.isfinite(learner.scores(features)).all()
 
 
-def test_the_forest_agrees_with_scikit_learn():
+@pytest.mark.parametrize("limits", [Limits(30, 600, 6, 3), Limits(3, 600, 2, 4), Limits(30, 12, 1, 1)])
+def test_the_forest_agrees_with_scikit_learn_to_within_the_noise_of_its_random_cuts(limits):
     random = np.random.default_rng(0)
-    features, labels, others = (
-        random.normal(size=(200, 4)),
-        random.integers(3, size=200),
-        random.normal(size=(50, 4)),
-    )
-    trees = ExtraTreesClassifier(10, min_samples_leaf=2, random_state=0).fit(features, labels)
-    ours = forest.export(trees)
-    assert ours.shares[ours.leaves(others)].mean(axis=1) == pytest.approx(trees.predict_proba(others))
+    labels = random.integers(3, size=400)
+    features, others = random.normal(np.eye(4)[labels]), random.normal(size=(100, 4))
+    theirs = ExtraTreesClassifier(
+        600,
+        max_depth=limits.depth,
+        max_leaf_nodes=limits.leaves,
+        min_samples_leaf=limits.leaf_rows,
+        max_features=limits.tries,
+        random_state=0,
+    ).fit(features, labels)
+    ours = forest.export(grow_trees(features, labels, 600, limits, 0))
+    assert np.abs(ours.shares[ours.leaves(others)].mean(axis=1) - theirs.predict_proba(others)).mean() < 0.015
+    assert len(ours.shares) == pytest.approx(sum(tree.get_n_leaves() for tree in theirs), rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_leaf_counts_the_rows_that_reach_it_and_a_tree_keeps_to_its_limits(seed):
+    random = np.random.default_rng(seed)
+    labels = random.permutation(np.arange(random.integers(4, 200)) % random.integers(2, 5))
+    features = random.integers(random.integers(1, 9, size=5), size=(len(labels), 5)).astype(float)
+    limits = Limits(*random.integers(1, [12, 40, 5, 6]).tolist())
+    (tree,) = grow_trees(features, labels, 1, limits, seed)
+    stored, counts = forest.export([tree]), tree.counts[tree.feature < 0]
+    reached = np.zeros_like(counts)
+    np.add.at(reached, (stored.leaves(features)[:, 0], labels), 1)
+    assert reached.tolist() == counts.tolist()
+    assert tree.depth <= limits.depth and len(counts) <= limits.leaves
+    assert counts.sum(axis=1).min() >= limits.leaf_rows
 
 
 @pytest.mark.parametrize("classes", [2, 3])

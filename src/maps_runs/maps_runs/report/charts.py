@@ -4,14 +4,13 @@ A function that draws is decorated with `@figure_style()`. Sizes are in inches. 
 Matplotlib's automatic ones draw each figure twice.
 """
 
-import gc
 import io
 import logging
 import math
 import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -19,6 +18,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from maps_core.garbage import collection_paused
 from maps_core.io.files import atomic_write
 
 if TYPE_CHECKING:
@@ -81,15 +81,12 @@ def figure_style() -> Iterator[None]:
     Garbage collection is paused, since with Matplotlib's many objects it takes up to a fifth of the time.
     """
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    with ExitStack() as stack, warnings.catch_warnings():
-        if gc.isenabled():
-            gc.disable()
-            stack.callback(gc.enable)
+    with collection_paused(), warnings.catch_warnings():
         import matplotlib.style
 
-        stack.enter_context(matplotlib.style.context(["default", _STYLE]))
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+        with matplotlib.style.context(["default", _STYLE]):
+            yield
 
 
 def panel_grid(

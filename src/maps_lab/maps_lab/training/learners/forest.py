@@ -1,43 +1,35 @@
 """Extremely randomised trees (Geurts, Ernst and Wehenkel), on the features and their whitened axes."""
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
 
 from maps_core.aliases import Floats, Integers
 from maps_core.learners.forest import Forest
 from maps_core.learners.projected import Projected
+from maps_lab.training.extra_trees import Limits, Tree, grow_trees
 from maps_lab.training.learners import whitening
 
 _TREES = 100
 _DEPTH = 30
 _LEAVES = 600
+_LEAF_ROWS = 6
 _SPLIT_FEATURES = 8  # tried at each split
 _MAX_KEPT_FEATURES = 64  # with more than this, the trees get only the whitened axes
 
 
 def fit(features: Floats, labels: Integers, seed: int) -> Projected:
     projection = whitening(features, keep=features.shape[1] <= _MAX_KEPT_FEATURES)
-    trees = ExtraTreesClassifier(
-        _TREES,
-        max_depth=_DEPTH,
-        min_samples_leaf=6,
-        max_features=min(_SPLIT_FEATURES, len(projection.offset)),
-        max_leaf_nodes=_LEAVES,
-        random_state=seed,
-    ).fit(projection(features), labels)
-    return Projected(projection, export(trees))
+    limits = Limits(_DEPTH, _LEAVES, _LEAF_ROWS, min(_SPLIT_FEATURES, len(projection.offset)))
+    return Projected(projection, export(grow_trees(projection(features), labels, _TREES, limits, seed)))
 
 
-def export(fitted: ExtraTreesClassifier) -> Forest:
-    """Convert scikit-learn's trees to the stored form."""
-    trees = [estimator.tree_ for estimator in fitted.estimators_]
-    starts = np.cumsum([0, *(tree.node_count for tree in trees)])[:-1]
-    pairs = [np.column_stack([tree.children_left, tree.children_right]) for tree in trees]
-    children = np.concatenate([pair + start for pair, start in zip(pairs, starts, strict=True)])
-    feature, cut, shares = (
-        np.concatenate([getattr(t, k) for t in trees]) for k in ("feature", "threshold", "value")
-    )
-    return pack(starts, feature, cut.round(5), children, shares[:, 0], max(tree.max_depth for tree in trees))
+def export(trees: list[Tree]) -> Forest:
+    """Convert trees to the stored form."""
+    *columns, depths = zip(*trees, strict=True)
+    feature, cut, left, counts = map(np.concatenate, columns)
+    sizes = [len(tree.cut) for tree in trees]
+    starts = np.cumsum([0, *sizes])[:-1]
+    children = (left + starts.repeat(sizes))[:, None] + [0, 1]
+    return pack(starts, feature, cut.round(5), children, counts / counts.sum(axis=1)[:, None], max(depths))
 
 
 def pack(
