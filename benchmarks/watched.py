@@ -15,7 +15,7 @@ from typing import IO, Any
 import psutil
 import yaml
 
-from benchmarks.page import Row, growth
+from benchmarks.page import Row, growth, target
 from maps_core.share import shipped
 
 
@@ -97,8 +97,14 @@ def rig_with(path: Path, **plot: float) -> Path:
 def tenfold(name: str, usual: Cost | float, large: Cost | float) -> Row:
     """A row for a job at its usual size and at ten times it. A bare number is seconds."""
     cells = [str(cost) if isinstance(cost, Cost) else f"{cost:.2f} s" for cost in (usual, large)]
-    return (
-        name,
-        *cells,
-        growth(*(cost.seconds if isinstance(cost, Cost) else cost for cost in (usual, large))),
-    )
+    return name, *cells, growth(_seconds(usual), _seconds(large))
+
+
+def times_as_long(ours: Cost | float, peer: Cost | float, limit: float) -> str:
+    """A table cell for the ratio of two times, which has an upper limit."""
+    ratio = _seconds(ours) / _seconds(peer)
+    return target(f"×{ratio:.1f}, of at most {limit:g}", ratio <= limit)
+
+
+def _seconds(cost: Cost | float) -> float:
+    return cost.seconds if isinstance(cost, Cost) else cost

@@ -4,13 +4,23 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
+from rosbags.highlevel import AnyReader
+
 from benchmarks.bench import Bench
 from benchmarks.page import Table, at_most
 from benchmarks.surveying import PAPER, RANDOM
-from benchmarks.watched import Cost, rig_with, tenfold, timed, watch
+from benchmarks.watched import Cost, rig_with, tenfold, timed, times_as_long, watch
 from maps_lab.preparing import Order, prepare_replay, prepare_survey
 from maps_lab.simulate import replay, simulate
 from maps_runs.run import open_run
+
+_PEER = "The peer: only decoding that bag, with `rosbags`"
+
+
+def decode(bag: Path) -> None:
+    with AnyReader([bag]) as reader:
+        for connection, _, data in reader.messages():
+            reader.deserialize(data, connection.msgtype)
 
 
 def costs(folder: Path, ground: Path, width: float, length: float) -> dict[str, Cost | float]:
@@ -24,6 +34,7 @@ def costs(folder: Path, ground: Path, width: float, length: float) -> dict[str, 
         "`maps report`": watch("report", run),
         "`simulate()`": timed(lambda: simulate(prepare_survey(folder / "a", Order(rig, ground)))),
         "`replay()`": timed(lambda: replay(prepare_replay(folder / "b", open_run(run)), open_run(run))),
+        _PEER: timed(lambda: decode(run / "bag")),
     }
 
 
@@ -39,4 +50,6 @@ def measure(bench: Bench) -> Iterator[Table]:
     rows = []
     for name, goal in itertools.zip_longest(usual, goals, fillvalue=""):
         rows.append([*tenfold(name, usual[name], large[name]), goal])
+    ratios = (times_as_long(of["`replay()`"], of[_PEER], 16) for of in (usual, large))
+    rows.append(["`replay()` over the peer", *ratios])
     yield Table(["How it is run", "322 cells", "3,220 cells", "Growth", "Target"], rows)

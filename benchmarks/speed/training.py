@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_predict
 from benchmarks.bench import Bench
 from benchmarks.page import Table, within
 from benchmarks.surveying import RANDOM
-from benchmarks.watched import Cost, tenfold, timed, watch
+from benchmarks.watched import Cost, tenfold, timed, times_as_long, watch
 from maps_core.model.file import load_model
 from maps_core.sheets import write_sheet
 from maps_lab.datasets.inputs import read_inputs
@@ -18,6 +18,8 @@ from maps_lab.evaluation.scores import evaluate_with_opinions
 from maps_lab.preparing import Order, prepare_survey
 from maps_lab.simulate import simulate
 from maps_lab.training.pipeline import TrainingConfig, train
+
+_OURS, _PEER = "`train()`, on one core", "The peer: one forest of extra trees in five folds, on one core"
 
 
 def on_a_table(folder: Path, rows: int, seed: int) -> dict[str, Cost | float]:
@@ -31,12 +33,8 @@ def on_a_table(folder: Path, rows: int, seed: int) -> dict[str, Cost | float]:
     trees = ExtraTreesClassifier(200, min_samples_leaf=3, random_state=0)
     return {
         "`maps train`": watch("train", table, "--group", "day", "--out", model),
-        "`train()`, on one core": timed(
-            lambda: train(read_inputs([table]), TrainingConfig("day"), quiet=True)
-        ),
-        "The peer: one forest of extra trees in five folds, on one core": timed(
-            lambda: cross_val_predict(trees, values, labels)
-        ),
+        _OURS: timed(lambda: train(read_inputs([table]), TrainingConfig("day"), quiet=True)),
+        _PEER: timed(lambda: cross_val_predict(trees, values, labels)),
         "`maps evaluate`": watch("evaluate", table, "--model", model),
         "`evaluate()`": timed(lambda: evaluate_with_opinions(load_model(model), read_inputs([table]))),
         "`maps choose`": watch("choose", table, "--group", "day"),
@@ -48,7 +46,10 @@ def measure(bench: Bench) -> Iterator[Table]:
     usual, large = (on_a_table(bench.scratch, count, bench.shift) for count in (rows, 10 * rows))
     yield Table(
         ["A table of 30 random features", f"{rows:,} rows", f"{10 * rows:,} rows", "Growth"],
-        [tenfold(name, usual[name], large[name]) for name in usual],
+        [
+            *(tenfold(name, usual[name], large[name]) for name in usual),
+            ["`train()` over the peer", *(times_as_long(of[_OURS], of[_PEER], 2) for of in (usual, large))],
+        ],
     )
     orders = [Order(ground=RANDOM, seed=seed, no_model=True) for seed in bench.seeds(60_000, 20, 2)]
     runs = [prepare_survey(bench.scratch / str(order.seed), order) for order in orders]

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from maps_core.aliases import Floats, Integers
+
+Rows = NDArray[np.uint32]  # row numbers; unsigned indices are quicker
 
 _CONSTANT = 1e-7  # a feature that varies less than this in a node cannot split it
 
@@ -55,7 +58,7 @@ def _grow(
     feature, left, starts, depths = np.zeros((4, size), np.int64)
     cut, gain = np.zeros((2, size))
     counts = np.zeros((size, len(totals)), np.int64)
-    rows, order = np.arange(length, dtype=np.uint32), np.arange(len(columns))  # unsigned indices are quicker
+    rows, order = np.arange(length, dtype=np.uint32), np.arange(len(columns))
     spare, values = np.empty(length, np.uint32), np.empty(length, np.float32)
     for label in range(len(totals)):
         counts[0, label] = totals[label]
@@ -84,7 +87,7 @@ def _grow(
 @numba.njit(cache=True, fastmath=True)
 def _best_split(
     columns: np.ndarray,
-    rows: Integers,
+    rows: Rows,
     counts: Integers,
     order: Integers,
     values: np.ndarray,
@@ -123,7 +126,7 @@ def _best_split(
 
 @numba.njit(cache=True)
 def _partition(
-    column: np.ndarray, cut: float, rows: Integers, spare: Integers, counts: Integers, node: int, left: int
+    column: np.ndarray, cut: float, rows: Rows, spare: Rows, counts: Integers, node: int, left: int
 ) -> int:
     """Put a node's rows up to the cut first, and count its children's classes. Returns how many are first."""
     below = above = 0
