@@ -108,6 +108,8 @@ class _Request(_Guarded):
             answer = await request(self.settings["api"], Arguments(values))
         except Pending:
             self.set_status(202)
+        except asyncio.CancelledError:
+            self.refuse(503, "The console is closing.")
         except EXPECTED as error:
             self.refuse(400 if isinstance(error, UserError) else 503, explain_error(error))
         else:
@@ -135,9 +137,9 @@ class _Socket(_Guarded, WebSocketHandler):
     async def on_message(self, message: str | bytes) -> None:
         """`message` is the id of the survey whose map the page shows, or empty."""
         surveys = self.settings["api"].surveys
-        await surveys.news(self._version, _FEED_PERIOD)
-        self._version = surveys.version
-        with contextlib.suppress(WebSocketClosedError):
+        with contextlib.suppress(WebSocketClosedError, asyncio.CancelledError):  # the page or console closes
+            await surveys.news(self._version, _FEED_PERIOD)
+            self._version = surveys.version
             await self.write_message(json.dumps(self._feed.message(str(message)), allow_nan=False))
 
 

@@ -199,6 +199,15 @@ def test_a_survey_serves_its_own_console_and_another_folders_can_join_it(
     assert scan.end()["looks"] == 14 * 3
 
 
+def test_ctrl_c_ends_the_console_quietly_while_a_page_waits_for_it(maps, page, tmp_path):
+    console = maps.start("console", tmp_path, "--port", 0)
+    url = json.loads(console.process.stdout.readline())["url"]
+    with page.expect_response(lambda response: response.status == 202):
+        page.goto(f"{url}#/swarm")
+    console.process.send_signal(signal.SIGINT)
+    console.end(130)  # it checks that there was no traceback
+
+
 @pytest.mark.parametrize("name", ["sim", "field"])
 def test_a_launch_file_starts_the_console_only_when_asked(tmp_path, paper, name):
     def consoles(out, **given):
