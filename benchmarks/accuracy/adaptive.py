@@ -11,7 +11,7 @@ from benchmarks.surveying import RANDOM, survey, total
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    seeds = bench.seeds(90_000, 60, 2)
+    seeds = bench.seeds(93_000, 60, 2)
     plans = [bench.each(partial(survey, RANDOM, plan=plan), seeds) for plan in ("raster", "adaptive")]
     raster, adaptive = map(total, plans)
 

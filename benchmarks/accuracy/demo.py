@@ -13,7 +13,7 @@ RADAR = dataclasses.replace(RIG, agents=(RIG.agent("gpr"),))
 
 
 def demo_plot(bench: Bench, weather: str) -> Row:
-    runs = bench.each(partial(survey, PAPER, weather=weather), bench.seeds(5000, 20))
+    runs = bench.each(partial(survey, PAPER, weather=weather), bench.seeds(7300, 20))
     passed = sum(run.found == run.mines and run.false_alarms <= 2 and not run.unsurveyed for run in runs)
     summed = total(runs)
     found, alarms = f"{summed.found} of {summed.mines}", f"{summed.false_alarms / len(runs):.2f}"

@@ -144,7 +144,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         ],
     )
     kinds = [MineClass(r.kinds[0], (r.min_diameter, r.max_diameter), (0, r.max_depth)) for r in envelope]
-    results = [result for result in survey_all(bench, kinds, bench.seeds(3_200_000, 100)) if result.claimed]
+    results = [result for result in survey_all(bench, kinds, bench.seeds(3_600_000, 100)) if result.claimed]
     groups = {"anywhere": results} | {
         title: [result for result in results if result.place == place]
         for title, place in (("in corners", "corner"), ("on edges", "edge"))
@@ -153,7 +153,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         ["Inside the envelope", "Mines", "In `hazard` cells", "In `no_detection` cells", "Target"],
         [inside_row(title, some, plan) for plan in PLANS for title, some in groups.items()],
     )
-    results = survey_all(bench, list(NAMED.values()), bench.seeds(3_300_000, 40))
+    results = survey_all(bench, list(NAMED.values()), bench.seeds(3_700_000, 40))
     yield Table(
         ["Mine", "In the envelope", "Found by the raster", "Found by the adaptive plan", "Target"],
         [

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the demo's model from 480 drawn grounds, none of which is the demo's plot. It takes about 45 minutes.
+# Makes the demo's model from 960 drawn grounds, none of which is the demo's plot. It takes about two hours.
 # Usage: sim/models/train_demo.sh NEW_FILE
 set -eu
 out=${1:?name the new model file}
@@ -22,7 +22,7 @@ record() {
 }
 # The seeds lie far from those that people type, so no ground that a user tries was trained on.
 seq 1000031 1000060 | record "$rig"
-seq 1000061 1000510 | record "$runs/above.yaml"
+seq 1000061 1000990 | record "$runs/above.yaml"
 # These two learners keep the file small, and each look quick. The demo may raise only two false alarms,
 # which takes a low cost for a miss. The envelope says which mines are still found.
 "$maps" train "$runs"/plots/* --beta boosted,network,convolutional --no-pictures --miss-cost 7 --out "$out"

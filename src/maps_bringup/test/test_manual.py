@@ -34,7 +34,7 @@ SMALLER = {
     "$(seq 1 20)": "$(seq 1 10)",
     "seq 1000031 1000060": "seq 1 2",
     "s/^angles_deg:.*/angles_deg: [0]/": "",
-    "seq 1000061 1000510": "seq 3 3",
+    "seq 1000061 1000990": "seq 3 3",
     "boosted,network,convolutional": "boosted,network",
     "--data DATA": "--quick commands",
     "$root/config/rigs/maps.yaml": "small.yaml",
