@@ -144,7 +144,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         ],
     )
     kinds = [MineClass(r.kinds[0], (r.min_diameter, r.max_diameter), (0, r.max_depth)) for r in envelope]
-    results = [result for result in survey_all(bench, kinds, bench.seeds(3_600_000, 100)) if result.claimed]
+    results = [result for result in survey_all(bench, kinds, bench.seeds(3_600_000, 150)) if result.claimed]
     groups = {"anywhere": results} | {
         title: [result for result in results if result.place == place]
         for title, place in (("in corners", "corner"), ("on edges", "edge"))

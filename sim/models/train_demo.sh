@@ -25,4 +25,4 @@ seq 1000031 1000060 | record "$rig"
 seq 1000061 1000990 | record "$runs/above.yaml"
 # These two learners keep the file small, and each look quick. The demo may raise only two false alarms,
 # which takes a low cost for a miss. The envelope says which mines are still found.
-"$maps" train "$runs"/plots/* --beta boosted,network,convolutional --no-pictures --miss-cost 7 --out "$out"
+"$maps" train "$runs"/plots/* --beta boosted,network,convolutional --no-pictures --miss-cost 5 --out "$out"

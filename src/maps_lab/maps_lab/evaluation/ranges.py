@@ -23,6 +23,7 @@ _NEAR_SIZE = 1.25  # a mine within this factor of a range's least or greatest di
 _NEAR_DEPTH = 0.15, 0.02  # likewise for the greatest depth: this share of it, or these metres if more
 _SUBSET_SLACK = 0.05  # how much lower the detection rate may be near a corner, or in one soil
 _STRICT_SHARE = 0.985
+_FAR_LARGER = 2  # times as many mines
 _MAX_RANGES = 4
 
 
@@ -52,9 +53,7 @@ def reliable_ranges(kind: str, outcomes: MineOutcomes) -> list[MineRange]:
     """The ranges in which this kind of mine was detected reliably, chosen greedily to cover the most mines.
 
     Of the candidates that pass, only the best supported are used. If any pass on the mines under healed soil
-    alone, those are preferred, so that easy, freshly buried mines cannot hide misses. If any then have almost
-    no miss, those are preferred: the widest range that only just passes was partly lucky, and does worse on
-    new mines.
+    alone, those are preferred, so that easy, freshly buried mines cannot hide misses.
     """
     if len(outcomes.found) < MIN_MINES:
         return []
@@ -65,9 +64,7 @@ def reliable_ranges(kind: str, outcomes: MineOutcomes) -> list[MineRange]:
         passed &= candidates.found_enough(outcomes.soils == soil, candidates.whole)
     healed = passed & candidates.reliable(outcomes.healed, MIN_FOUND_SHARE)
     passed = healed if healed.any() else passed & candidates.found_enough(outcomes.healed, candidates.whole)
-    near_perfect = passed & candidates.reliable(outcomes.healed if healed.any() else every, _STRICT_SHARE)
-    if near_perfect.any():
-        passed = near_perfect
+    passed = _best_supported(candidates, passed, outcomes.healed if healed.any() else every)
     ranges: list[MineRange] = []
     uncovered = every
     while passed.any() and len(ranges) < _MAX_RANGES:
@@ -86,6 +83,23 @@ def reliable_ranges(kind: str, outcomes: MineOutcomes) -> list[MineRange]:
         ranges.append(MineRange((kind,), low, high, deep, mines, found, bound, shallowest, burial))
         uncovered = uncovered & ~inside
     return ranges
+
+
+def _best_supported(candidates: "_CandidateRanges", passed: Mask, mines: Mask) -> Mask:
+    """Those of the `passed` candidates that owe least to luck, judged by these `mines`.
+
+    The widest range that only just passes does worse on new mines, so ranges with almost no miss are
+    preferred. But a large range with a few misses has small parts with none, by chance. So the widest range
+    whose bound itself reaches the needed share is kept too, if it is far larger than any of those.
+    """
+    near_perfect = passed & candidates.reliable(mines, _STRICT_SHARE)
+    if not near_perfect.any():
+        return passed
+    sizes = candidates.count(mines, candidates.whole)
+    proven = sizes * (passed & candidates.reliable(mines, MIN_FOUND_SHARE, bound=MIN_FOUND_SHARE))
+    if proven.max() > _FAR_LARGER * sizes[near_perfect].max():
+        near_perfect |= proven == proven.max()
+    return near_perfect
 
 
 # For each candidate range: the least and greatest diameter, and the least and greatest depth, in grid steps.
@@ -135,7 +149,7 @@ class _CandidateRanges:
         """Whether at least `share` of the `mines` in each window were detected."""
         return self.count(mines & self._found, window) >= share * self.count(mines, window) - 1e-9
 
-    def reliable(self, mines: Mask, share: float) -> Mask:
+    def reliable(self, mines: Mask, share: float, bound: float = MIN_BOUND) -> Mask:
         """Whether the detection rate and its bound suffice, and each corner has enough detected mines."""
         total, found = self.count(mines, self.whole), self.count(mines & self._found, self.whole)
         passed = (total >= MIN_MINES) & (found >= share * total - 1e-9)
@@ -145,5 +159,5 @@ class _CandidateRanges:
         for window, needed in zip(self._small_corners + self._large_corners, (many, many, 1, 1), strict=True):
             passed &= self.count(mines, window) >= needed
             passed &= self.found_enough(mines, window, share - _SUBSET_SLACK)
-        passed[passed] = lower_bound(found[passed], total[passed]) >= MIN_BOUND
+        passed[passed] = lower_bound(found[passed], total[passed]) >= bound
         return passed

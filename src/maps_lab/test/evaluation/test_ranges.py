@@ -62,6 +62,14 @@ def test_easy_mines_do_not_carry_a_corner_that_is_missed_or_untried():
         assert not any(each.holds("any", 0.055, 0.195) for each in ranges)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_many_mines_with_a_few_scattered_misses_give_one_wide_range_and_not_its_lucky_parts(seed):
+    diameters, depths = drawn(1500, seed)
+    found = np.arange(1500) % 33 > 0
+    widest = reliable_ranges("any", outcomes(diameters, depths, found))[0]
+    assert widest.mines > 1300 and widest.bound >= 0.95
+
+
 def test_deep_mines_alone_say_nothing_of_the_surface():
     assert not reliable_ranges("any", outcomes(0.1, np.linspace(0.05, 0.1, 50)))
 

@@ -125,7 +125,7 @@ def test_an_optional_agent_that_the_rest_cannot_do_without_is_needed():
 
 def test_the_demos_envelope_holds_common_and_flush_mines():
     envelope = clearance_of(RIG, MODEL).envelope
-    for diameter, depth in ((0.112, 0.1), (0.112, 0), (0.32, 0)):
+    for diameter, depth in ((0.112, 0.1), (0.112, 0), (0.32, 0.15)):
         assert any(each.holds("plastic", diameter, depth) for each in envelope)
     assert {each.burial for each in envelope} == {"healed"}
 
