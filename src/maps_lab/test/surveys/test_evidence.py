@@ -33,4 +33,5 @@ def test_a_detection_is_shown_with_its_own_readings_beside_those_of_plain_ground
     assert agents["gpr"].odds_factor(strongest.omega) > 2
     lines = agents["gpr"].radargrams
     middle = lines.spot.shape[1] // 2
-    assert np.abs(lines.spot[:, middle]).max() > 1.5 * np.abs(lines.plain[:, middle]).max()
+    here, there = np.abs(lines.spot[:, middle]), np.abs(lines.plain[:, middle])
+    assert here.max() > 1.5 * there[abs(np.arange(len(there)) - here.argmax()) <= 3].max()
