@@ -26,6 +26,9 @@ from maps_nodes.running import Loop
 from maps_runs.bag import topics
 from maps_runs.bag.robot_description import GANTRY_JOINTS
 
+# The driver asks whether to go on at every line that it exchanges, and a move can have a hundred.
+_LISTEN_PERIOD = 0.01  # s between two looks at the node's messages during a move
+
 
 class GantryNode:
     """Serves the Home and Move actions. Callbacks only queue a goal, and `serve` performs it."""
@@ -106,14 +109,16 @@ class GantryNode:
             return refusal
         if not self.loop.wait(self.interlock.permits, LEASE):  # the goal may overtake the first status
             return Halt.NO_SURVEY
-        halted = ""
+        halted, listened = "", 0.0
 
         def keep_going() -> bool:
-            nonlocal halted
-            try:
-                self.loop.pause(0.001)
-            except KeyboardInterrupt:  # raised again by the next wait, once the head is at rest
-                halted = Halt.SHUTDOWN
+            nonlocal halted, listened
+            if time.monotonic() - listened >= _LISTEN_PERIOD:
+                try:
+                    self.loop.pause(0.001)
+                except KeyboardInterrupt:  # raised again by the next wait, once the head is at rest
+                    halted = Halt.SHUTDOWN
+                listened = time.monotonic()
             self._publish_position()
             if goal.is_cancel_requested or not self.interlock.permits():
                 halted = Halt.CANCELLED if goal.is_cancel_requested else Halt.NO_SURVEY
