@@ -50,6 +50,6 @@ def measure(bench: Bench) -> Iterator[Table]:
     rows = []
     for name, goal in itertools.zip_longest(usual, goals, fillvalue=""):
         rows.append([*tenfold(name, usual[name], large[name]), goal])
-    ratios = (times_as_long(of["`replay()`"], of[_PEER], 16) for of in (usual, large))
-    rows.append(["`replay()` over the peer", *ratios])
+    # On the small run, most of the peer's time goes into preparing the message types.
+    rows.append(["`replay()` over the peer", "", times_as_long(large["`replay()`"], large[_PEER], 16)])
     yield Table(["How it is run", "322 cells", "3,220 cells", "Growth", "Target"], rows)
