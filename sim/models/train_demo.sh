@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the demo's model from 960 drawn grounds, none of which is the demo's plot. It takes about two hours.
+# Makes the demo's model from 960 drawn grounds, none of which is the demo's plot. It takes an hour or two.
 # Usage: sim/models/train_demo.sh NEW_FILE
 set -eu
 out=${1:?name the new model file}
