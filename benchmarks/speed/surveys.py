@@ -1,13 +1,14 @@
-"""Time and memory of each way to make a map (ROS, command line, Python), on 322 and on 3,220 cells."""
+"""Time and memory of each way to make a map (ROS, command line, Python), on 322 to 12,000 cells."""
 
 import itertools
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 from rosbags.highlevel import AnyReader
 
 from benchmarks.bench import Bench
-from benchmarks.page import Table, at_most
+from benchmarks.page import PAGE, Row, Table, at_most
 from benchmarks.surveying import PAPER, RANDOM
 from benchmarks.watched import Cost, rig_with, tenfold, timed, times_as_long, watch
 from maps_lab.preparing import Order, prepare_replay, prepare_survey
@@ -15,6 +16,7 @@ from maps_lab.simulate import replay, simulate
 from maps_runs.run import open_run
 
 _PEER = "The peer: only decoding that bag, with `rosbags`"
+_RELEASED_MODEL = "1ca8bd0:sim/models/demo.json"
 
 
 def decode(bag: Path) -> None:
@@ -38,6 +40,27 @@ def costs(folder: Path, ground: Path, width: float, length: float) -> dict[str, 
     }
 
 
+def large_replays(folder: Path, width: float, length: float) -> Iterator[Row]:
+    """Replays of one large run, with today's model and with one that neither focuses nor has networks."""
+    folder.mkdir()
+    rig, released = rig_with(folder / "rig.yaml", width=width, length=length), folder / "released.json"
+    run = prepare_survey(folder / "run", Order(rig, RANDOM))
+    simulate(run)
+    peer = min(timed(lambda: decode(run.bag)) for _ in range(2))
+    yield _PEER, f"{peer:.2f} s", ""
+
+    def row(name: str, model: Path | None, jobs: int | None, limit: float) -> Row:
+        again = prepare_replay(folder / f"replay-{limit}-{jobs}", run, model=model)
+        seconds = timed(lambda: replay(again, run, jobs=jobs))
+        return name, f"{seconds:.1f} s", "" if jobs else times_as_long(seconds, peer, limit)
+
+    yield row("`replay()`, with the demo's model", None, None, 16)
+    yield row("The same on one core", None, 1, 16)
+    shown = subprocess.run(["git", "show", _RELEASED_MODEL], cwd=PAGE.parent, capture_output=True, check=True)
+    released.write_bytes(shown.stdout)
+    yield row("With the demo's model of commit 1ca8bd0", released, None, 5)
+
+
 def measure(bench: Bench) -> Iterator[Table]:
     usual = costs(bench.scratch / "usual", PAPER, *bench.size((0.67, 1.1), (0.1, 0.1)))
     large = costs(bench.scratch / "large", RANDOM, *bench.size((2.25, 3.45), (0.3, 0.3)))
@@ -50,6 +73,6 @@ def measure(bench: Bench) -> Iterator[Table]:
     rows = []
     for name, goal in itertools.zip_longest(usual, goals, fillvalue=""):
         rows.append([*tenfold(name, usual[name], large[name]), goal])
-    # On the small run, most of the peer's time goes into preparing the message types.
-    rows.append(["`replay()` over the peer", "", times_as_long(large["`replay()`"], large[_PEER], 16)])
     yield Table(["How it is run", "322 cells", "3,220 cells", "Growth", "Target"], rows)
+    replays = large_replays(bench.scratch / "replays", *bench.size((4.95, 5.95), (0.3, 0.3)))
+    yield Table(["A run of 12,000 cells", "Time", "Over the peer"], list(replays))

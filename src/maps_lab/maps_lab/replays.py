@@ -28,4 +28,4 @@ def replay_each(
 def _replay_one(out: Path, model: Path | None, without: Sequence[str], path: Path) -> Summary:
     source = open_run(path)
     run = prepare_replay(subfolder_afresh(out, path.name), source, model=model, without=without)
-    return replay(run, source, quiet=True)
+    return replay(run, source, quiet=True, jobs=1)

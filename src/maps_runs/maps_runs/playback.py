@@ -15,7 +15,7 @@ def recorded_looks(source: Run, survey: Survey) -> Iterator[tuple[Look, dict[str
     stay as recorded.
     """
     names = survey.rig.names
-    for sample in source.samples():
+    for sample in source.samples(opinions=False):
         recorded = sample.outcome.look
         trusted = tuple(name for name in recorded.trusted if name in names)
         look = survey.with_suspects(dataclasses.replace(recorded, trusted=trusted))

@@ -159,7 +159,8 @@ def _depths(
     If the bag cannot be read, as when the disk has failed, the depths are unknown.
     """
     try:
-        samples = collector.watch(run.samples()) if collector else run.samples()
+        samples = run.samples(opinions=False)
+        samples = collector.watch(samples) if collector else samples
         depths = estimate_depths(run.rig, samples, detections)
         if collector and (detections or collector.mosaic):
             deque(samples, maxlen=0)  # whatever the depths did not need

@@ -98,11 +98,11 @@ class Run:
         """The mines of a truth file, whose positions may be on Earth if the run has a place."""
         return read_truth(path, self.rig.plot, locate=lambda names, points: self.place.locate(names, points))
 
-    def samples(self) -> Iterator[Sample]:
-        """The recorded looks, in order. The libraries for bags are loaded only now."""
-        from maps_runs.bag.reader import read_samples
+    def samples(self, *, opinions: bool = True) -> Iterator[Sample]:
+        """The recorded looks, in order. With `opinions=False` those are left out, which is quicker."""
+        from maps_runs.bag.reader import read_samples  # the libraries for bags are loaded only now
 
-        return read_samples(self.bag, self.settings, self.calibration_path)
+        return read_samples(self.bag, self.settings, self.calibration_path, opinions=opinions)
 
     def write_rig(self, rig: Rig) -> None:
         """Write rig.yaml, from which the gantry's and the agents' nodes start."""

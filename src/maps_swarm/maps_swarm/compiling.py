@@ -86,13 +86,18 @@ def compiled(function: Callable[..., Any]) -> Any:
     if not _is_built_in(function):
         check_arrays_in(function)
         return numba.njit(nogil=True, boundscheck=True)(function)
+    return cached(numba.njit(nogil=True)(function), source_digest())
+
+
+def cached(dispatcher: F, folder: str) -> F:
+    """Keep a Numba function's machine code in this folder of the user's cache, where damage is repaired."""
     config: Any = numba.config
     usual = config.CACHE_DIR
     root = usual or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "maps/numba"
-    config.CACHE_DIR = str(Path(root) / source_digest())
+    config.CACHE_DIR = str(Path(root) / folder)
     try:
-        dispatcher: Any = numba.njit(nogil=True)(function)
-        dispatcher._cache = _RepairingCache(function)  # what cache=True does, with Numba's own class
+        compiler: Any = dispatcher
+        compiler._cache = _RepairingCache(compiler.py_func)  # what cache=True does, with Numba's own class
         return dispatcher
     finally:
         config.CACHE_DIR = usual

@@ -9,7 +9,7 @@ from maps_bringup.options import ADDRESS, CONSOLE, DEVICES, REPLAY_MODEL, SHARED
 from maps_core.errors import UserError
 from maps_core.io.files import dated_folder
 from maps_core.share import shipped
-from maps_lab.workers import Workers, add_workers
+from maps_lab.workers import Workers, add_jobs, add_workers
 
 if TYPE_CHECKING:
     from maps_runs.summary import Counts, Summary
@@ -24,6 +24,7 @@ def register(commands: Commands) -> None:
 
     simulate = add_command(commands, "simulate", _simulate, "survey simulated ground quickly, with no ROS")
     add_options(simulate, *SURVEY, ground=SHARED["ground"]._replace(required=True))
+    add_jobs(simulate)
 
     replay = add_command(commands, "replay", _replay, "make a new map from the readings of a recorded run")
     words = "a run's folder, or a rosbag2; several are each replayed into DIR/NAME"
@@ -66,7 +67,9 @@ def _simulate(options: argparse.Namespace) -> Result:
     from maps_lab.simulate import simulate
 
     order = scan_options(vars(options)).order
-    return _result(simulate(prepare_survey(options.out or dated_folder("simulation"), order)))
+    return _result(
+        simulate(prepare_survey(options.out or dated_folder("simulation"), order), jobs=options.jobs)
+    )
 
 
 def _replay(options: argparse.Namespace) -> Result:
@@ -81,7 +84,7 @@ def _replay(options: argparse.Namespace) -> Result:
         raise UserError("--cluster: one run is replayed on this machine; add --each, or leave it out")
     source = open_run(options.runs[0])
     run = prepare_replay(out, source, model=options.model, truth=options.truth, without=options.without)
-    return _result(replay(run, source))
+    return _result(replay(run, source, jobs=options.jobs))
 
 
 def _replay_each(options: argparse.Namespace, out: Path) -> Result:

@@ -7,6 +7,7 @@ hyperbola then hardly depends on the soil. Under antennas on the ground it does,
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,19 +102,20 @@ def focus(layout: Layout, echoes: Complexes, flights: Floats, present: Integers,
         # Profiles are aligned on the surface, which suits antennas that bob over level ground. For level
         # antennas over uneven ground, that shift must be undone.
         lags = np.rint((flights[own] - flights) / interval_of(layout.scale)).astype(np.intp)
-        uneven = np.take_along_axis(
-            level, np.clip(np.arange(SAMPLES) + lags[:, None], 0, SAMPLES - 1), axis=1
-        )
+        uneven = shifted(level, lags)
         trials = [(uneven, USUAL_INDEX), (level, USUAL_INDEX)]
     else:
         trials = [(level, index) for index in _INDICES]
-    starts = SAMPLES * np.arange(len(present))[:, None]
+    has_trace = everywhere(layout, np.ones(len(present), np.float32), present)
 
     def summed(traces: Complexes, index: float, points: slice) -> Complexes:
         """The weighted mean along the hyperbola of each depth, under each of these points."""
         all_samples, all_weights = _tables(layout, height, index)
-        samples, weights = all_samples[points, present], all_weights[points, present]
-        mean: Complexes = (traces.take(starts + samples) * weights).sum(axis=1) / weights.sum(axis=1)
+        samples, weights = all_samples[points], all_weights[points]
+        parts = everywhere(layout, traces, present).take(samples)[..., None].view(np.float32)
+        mean: Complexes = (weights[..., None, :] @ parts).view(np.complex64)[..., 0, 0] / (
+            weights @ has_trace
+        )
         return mean
 
     middle = slice(SIDE, SIDE + 1)
@@ -126,12 +128,27 @@ def focus(layout: Layout, echoes: Complexes, flights: Floats, present: Integers,
     )
 
 
-@lru_cache(maxsize=32)
-def _tables(layout: Layout, height: float, index: float) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-    """By (point of the section, trace, depth): which sample of the trace to add, and its weight."""
+def shifted(traces: Complexes, lags: Integers) -> Complexes:
+    """Each trace from `lags` samples later. Past its ends, its first or last sample is repeated."""
+    count, length = traces.shape
+    samples = np.minimum(np.maximum(np.arange(length) + lags[:, None], 0), length - 1)
+    return traces.take(samples + length * np.arange(count)[:, None])
+
+
+def everywhere(layout: Layout, rows: NDArray[Any], present: Integers) -> NDArray[Any]:
+    """A row for each place of the layout, with zeros for the absent, so that whole tables can be used."""
+    whole = np.zeros((len(layout.places), *rows.shape[1:]), rows.dtype)
+    whole[present] = rows
+    return whole
+
+
+@lru_cache(maxsize=8)
+def _tables(layout: Layout, height: float, index: float) -> tuple[Integers, NDArray[np.float32]]:
+    """By (point of the section, depth, trace): which sample of all the traces to add, and its weight."""
     columns = np.arange(-SIDE, SIDE + 1) * SPACING * layout.scale
     points = np.concatenate([columns, 1j * columns][: layout.axes])
     late, weights = hyperbolas(layout, points, np.arange(DEPTHS, dtype=float), height, index, _TAPER)
     samples = np.rint(LEAD + np.arange(DEPTHS) + late).astype(np.intp)
     weights = weights * (samples < SAMPLES) + 1e-6
-    return np.minimum(samples, SAMPLES - 1).astype(np.uint8), weights.astype(np.float32)
+    samples = np.minimum(samples, SAMPLES - 1) + SAMPLES * np.arange(len(layout.places))[:, None]
+    return samples.swapaxes(1, 2).copy(), weights.swapaxes(1, 2).astype(np.float32, order="C")

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maps_core.aliases import Floats, Integers
-from maps_core.focusing.backprojection import Layout, height_of, hyperbolas
+from maps_core.focusing.backprojection import Layout, everywhere, height_of, hyperbolas, shifted
 from maps_core.focusing.profiles import (
     FAINT,
     LEVEL_LEAD,
@@ -47,33 +47,31 @@ def focus_cross(
     ground = np.partition(_aligned(plain, first).view(np.float32), middle, axis=0)[middle].view(np.complex64)
     echoes = (_aligned(profiles, first) - ground) / (FAINT * (ground[LEVEL_LEAD] or 1))
     height = height_of((first + LEVEL_LEAD) * interval_of(layout.scale), layout.scale)
-    samples, phasors, sizes = (table[present] for table in _tables(layout, height, index))
-    starts = LEVEL_SAMPLES * np.arange(len(present))[:, None, None]
-    summed = (echoes.take(starts + samples) * phasors).sum(axis=0).real
-    weights = sizes.sum(axis=0)
-    return np.vstack([weights, summed / weights], dtype=np.float64)
+    samples, phasors, sizes = _tables(layout, height, index)
+    summed = (phasors[..., None, :] @ everywhere(layout, echoes, present).take(samples)[..., None]).real
+    weights = sizes[present].sum(axis=0)
+    return np.vstack([weights, summed[..., 0, 0] / weights], dtype=np.float64)
 
 
 def _aligned(profiles: Sequence[Profile], first: int) -> Complexes:
     """The traces in the antennas' frame, all beginning `first` samples after the direct pulse."""
     lags = first - np.array([each.first for each in profiles])
-    samples = np.clip(np.arange(LEVEL_SAMPLES) + lags[:, None], 0, LEVEL_SAMPLES - 1)
-    return np.take_along_axis(np.array([each.level for each in profiles]), samples, axis=1)
+    return shifted(np.array([each.level for each in profiles]), lags)
 
 
-@lru_cache(maxsize=16)
-def _tables(
-    layout: Layout, height: float, index: float
-) -> tuple[NDArray[np.uint8], NDArray[np.complex64], Floats]:
-    """By (trace, depth, column): which sample to add, and its weight. Then by (trace, column), its size.
+@lru_cache(maxsize=8)
+def _tables(layout: Layout, height: float, index: float) -> tuple[Integers, NDArray[np.complex64], Floats]:
+    """By (depth, column, trace): which sample of all the traces to add, and its weight.
 
-    A weight's phase makes up for rounding the delay to a whole sample.
+    The third table holds the weights' sizes, by (trace, column). A weight's phase makes up for rounding the
+    delay to a whole sample.
     """
     points = np.array([complex(*column) for column in CROSS_COLUMNS]) * _SPACING * layout.scale
     late, weights = hyperbolas(layout, points, np.maximum(_DELAYS, 0.0), height, index, _TAPER)
-    exact = (LEVEL_LEAD + _DELAYS + late).transpose(1, 2, 0)
+    exact = (LEVEL_LEAD + _DELAYS + late).transpose(2, 0, 1)
     samples = np.rint(exact)
     sizes = weights[..., len(_DELAYS) // 2].T / (weights[0, :, len(_DELAYS) // 2].sum())
     turns = (exact - samples) * interval_of(layout.scale) * centre_of(layout.scale)
-    phasors = sizes[:, None] * np.exp(2j * np.pi * turns) * (samples < LEVEL_SAMPLES)
-    return np.minimum(samples, LEVEL_SAMPLES - 1).astype(np.uint8), phasors.astype(np.complex64), sizes
+    phasors = sizes.T * np.exp(2j * np.pi * turns) * (samples < LEVEL_SAMPLES)
+    samples = np.minimum(samples, LEVEL_SAMPLES - 1) + LEVEL_SAMPLES * np.arange(len(layout.places))
+    return samples.astype(np.intp, order="C"), phasors.astype(np.complex64, order="C"), sizes

@@ -14,7 +14,7 @@ class Boosted:
     start: Floats  # the log-odds before the first tree
 
     def scores(self, features: Floats) -> Floats:
-        return self.start + self.trees.shares[self.trees.leaves(features)].sum(axis=1)
+        return self.start + self.trees.summed(features)
 
     def plain(self) -> JsonObject:
         trees = self.trees.plain()

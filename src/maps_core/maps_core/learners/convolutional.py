@@ -8,13 +8,14 @@ columns of a cross are its channels, and are convolved along the depth alone.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from maps_core.aliases import Floats, JsonObject
+from maps_core.aliases import Floats, Integers, JsonObject
 from maps_core.io.json_reader import LARGEST, JsonReader
 from maps_core.io.json_values import rounded
 from maps_core.patches import CROSS_COLUMNS, CROSSES, PICTURE, Patch
@@ -116,11 +117,21 @@ def padding_of(side: int) -> tuple[int, int]:
 def _convolve(signal: Floats, weights: Floats) -> Floats:
     """One layer's convolution of (patches, rows, columns, channels), as a single matrix product."""
     (count, rows, columns, channels), (high, wide) = signal.shape, weights.shape[:2]
-    padded = np.zeros((count, rows + high - 1, columns + wide - 1, channels))
-    top, left = padding_of(high)[0], padding_of(wide)[0]
-    padded[:, top : top + rows, left : left + columns] = signal
-    windows = sliding_window_view(padded, (high, wide, channels), axis=(1, 2, 3))
-    return np.tensordot(windows[:, :: stride_of(high), :: stride_of(wide), 0], weights, axes=3)
+    pixels = np.zeros((count, rows * columns + 1, channels))  # the last one is the padding
+    pixels[:, :-1] = signal.reshape(count, -1, channels)
+    windows = _windows(rows, columns, high, wide)
+    kernel = weights.reshape(-1, weights.shape[-1])
+    return (pixels.take(windows, axis=1).reshape(-1, len(kernel)) @ kernel).reshape(
+        count, *windows.shape[:2], -1
+    )
+
+
+@lru_cache(maxsize=64)
+def _windows(rows: int, columns: int, high: int, wide: int) -> Integers:
+    """At each place of the kernel, the numbers of the pixels under it, or -1 outside the signal."""
+    numbers = np.arange(rows * columns).reshape(rows, columns)
+    padded = np.pad(numbers, (padding_of(high), padding_of(wide)), constant_values=-1)
+    return sliding_window_view(padded, (high, wide))[:: stride_of(high), :: stride_of(wide)].copy()
 
 
 def linear_inputs(patch: Patch, convolutions: Layers) -> int:

@@ -39,11 +39,15 @@ class Forest:
         starts = np.arange(0, features.size, features.shape[1])[:, None]
         nodes = self.roots[None].repeat(len(features), axis=0)
         for _ in range(self.depth):
-            nodes = children[2 * nodes + (values[starts + feature[nodes]] > cut[nodes])]
+            nodes = children.take(2 * nodes + (values.take(starts + feature.take(nodes)) > cut.take(nodes)))
         return nodes - len(self.cut)
 
+    def summed(self, features: Floats) -> Floats:
+        """(rows, classes): the sum of `shares` over the leaves that each row reaches."""
+        return np.einsum("rtc->rc", self.shares.take(self.leaves(features), axis=0))
+
     def scores(self, features: Floats) -> Floats:
-        return np.log(self.shares[self.leaves(features)].sum(axis=1) / len(self.roots) + _FLOOR)
+        return np.log(self.summed(features) / len(self.roots) + _FLOOR)
 
     def plain(self) -> JsonObject:
         return {

@@ -70,7 +70,7 @@ class Model:
             return Opinion(agent, reason=reason, anomalous=not (unknown_soil and part.range.camera_ground))
         probabilities = tuple(part.probabilities(row[None])[0].tolist())
         # A model with no validation clears nothing, so a slightly unusual reading need not be reported.
-        reason = part.range.unusual_reason(row, part.features, part.inputs) if self.validation else ""
+        reason = part.range.unusual_reason(row, part.features, part.ground_inputs) if self.validation else ""
         if any(map(self.focuses, self.classifiers)):  # a wide beam tells soils apart poorly, so cameras help
             unknown_soil |= part.range.is_beyond_trained_ground(row)
         caveat = UNKNOWN_SOIL if unknown_soil else NARROW_PLOT if part.is_too_narrow(row) else ""

@@ -97,6 +97,11 @@ class AgentClassifier:
         assert self.patch
         return feature_indices(self.features, self.patch.names)
 
+    @cached_property
+    def ground_inputs(self) -> Integers:
+        """Those of `inputs` that describe the ground, and not how the look was taken."""
+        return self.inputs[~np.isin(np.array(self.features)[self.inputs], novelty.MEASUREMENT_FEATURES)]
+
     def valid(self, row: Floats) -> bool:
         """Whether every feature is present, and small enough to compute with."""
         return bool((np.abs(row) <= LARGEST).all())

@@ -17,7 +17,7 @@ from maps_core.sensors.radar import SOIL, SOIL_LOOKS
 FAR = 0.8
 UNUSUAL = 0.2
 # These describe how a look was taken, not the ground.
-_MEASUREMENT_FEATURES = (ANGLE, "near_count", "settled")
+MEASUREMENT_FEATURES = (ANGLE, "near_count", "settled")
 # How much more than a trained soil a run's may absorb, as a share of the ellipsoid's limit: 2.6 of its 3.6
 # standard deviations. Such a soil hides deep mines, so this one direction is checked more strictly.
 _ABSORPTION_LIMIT = 0.72
@@ -117,12 +117,12 @@ class TrainedRange:
             )
         return self._describe(int(excess.argmax()), row, names, "far outside")
 
-    def unusual_reason(self, row: Floats, names: Sequence[str], inputs: Integers) -> str:
-        """A message if one of the learners' `inputs` is slightly out of range, or else ""."""
-        ignored = [names[column] in _MEASUREMENT_FEATURES for column in inputs.tolist()]
-        excess = np.where(ignored, 0.0, self.excess(row)[inputs])
-        worst = int(inputs[excess.argmax()])
-        return self._describe(worst, row, names, "outside") if excess.max() > UNUSUAL else ""
+    def unusual_reason(self, row: Floats, names: Sequence[str], columns: Integers) -> str:
+        """A message if a feature in these `columns` is slightly out of range, or else ""."""
+        excess = self.excess(row)[columns]
+        if excess.max(initial=0) <= UNUSUAL:
+            return ""
+        return self._describe(int(columns[excess.argmax()]), row, names, "outside")
 
     def _describe(self, worst: int, row: Floats, names: Sequence[str], where: str) -> str:
         return (

@@ -3,6 +3,7 @@
 The method is that of scikit-learn's `ExtraTreesClassifier`, which would take most of training's time.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numba
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maps_core.aliases import Floats, Integers
+from maps_swarm.compiling import cached
 
 Rows = NDArray[np.uint32]  # row numbers; unsigned indices are quicker
 
@@ -43,7 +45,8 @@ def grow_trees(features: Floats, labels: Integers, count: int, limits: Limits, s
     return [Tree(*_grow(columns, totals, *limits, random)) for _ in range(count)]
 
 
-@numba.njit(cache=True)
+@partial(cached, folder="trees")
+@numba.njit
 def _grow(
     columns: np.ndarray,
     totals: Integers,
@@ -84,7 +87,7 @@ def _grow(
     return feature[:nodes], cut[:nodes], left[:nodes], counts[:nodes], depths.max()
 
 
-@numba.njit(cache=True, fastmath=True)
+@numba.njit(fastmath=True)
 def _best_split(
     columns: np.ndarray,
     rows: Rows,
@@ -124,7 +127,7 @@ def _best_split(
     return best
 
 
-@numba.njit(cache=True)
+@numba.njit
 def _partition(
     column: np.ndarray, cut: float, rows: Rows, spare: Rows, counts: Integers, node: int, left: int
 ) -> int:

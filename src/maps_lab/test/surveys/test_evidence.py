@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from maps_core.focusing.profiles import DEPTHS, LEAD
 from maps_core.looks import MINE
 from maps_core.share import shipped
 from maps_lab.preparing import Order, prepare_survey
@@ -35,3 +36,10 @@ def test_a_detection_is_shown_with_its_own_readings_beside_those_of_plain_ground
     middle = lines.spot.shape[1] // 2
     here, there = np.abs(lines.spot[:, middle]), np.abs(lines.plain[:, middle])
     assert here.max() > 1.5 * there[abs(np.arange(len(there)) - here.argmax()) <= 3].max()
+    # The two middle traces are those of the two looks, less one background.
+    profiler = run.rig.agent("gpr").kind.profiler()
+    spot, plain = (
+        profiler.profile(samples[place].captures["gpr"].reading, learn=False).echo.real[LEAD : LEAD + DEPTHS]
+        for place in (strongest.spot, strongest.plain)
+    )
+    np.testing.assert_allclose((lines.spot - lines.plain)[:, middle], spot - plain, atol=1e-6)

@@ -25,14 +25,19 @@ class _Parts:
 
 
 class Assembler:
-    """Collects messages by look. `request_of` finds the Look message that replaces a lost Outcome."""
+    """Collects messages by look. `request_of` finds the Look message that replaces a lost Outcome.
 
-    def __init__(self, rig: Rig, request_of: Callable[[Key], Any] = lambda _: None) -> None:
+    Unless `opinions` is set, a look is complete without them.
+    """
+
+    def __init__(
+        self, rig: Rig, request_of: Callable[[Key], Any] = lambda _: None, *, opinions: bool = True
+    ) -> None:
         self._agents = {topics.reading_topic(agent): agent.name for agent in rig.agents}
         self._readings: dict[str, dict[int, Reading]] = {name: {} for name in rig.names}  # by stamp
         self._looks: defaultdict[Key, _Parts] = defaultdict(self._open)
         self._opened = 0
-        self._request_of = request_of
+        self._request_of, self._needs_opinions = request_of, opinions
 
     @property
     def overfull(self) -> bool:
@@ -102,7 +107,8 @@ class Assembler:
         return (
             parts.outcome is not None
             and all(name in parts.decisions for name in parts.outcome.decided)
-            and all(name in parts.opinions and has_read(name) for name in parts.outcome.opined)
+            and all(map(has_read, parts.outcome.opined))
+            and not (self._needs_opinions and set(parts.outcome.opined).difference(parts.opinions))
         )
 
     def _sample(self, parts: _Parts, look: Any, opined: Sequence[str], decided: Sequence[str]) -> Sample:

@@ -78,14 +78,17 @@ def read_settings(bag: Path) -> RunSettings:
     raise UserError(f"{bag}: the bag lacks {topics.RUN}, which holds the rig; record every /maps topic")
 
 
-def read_samples(bag: Path, settings: RunSettings, calibration: Path | None) -> Iterator[Sample]:
+def read_samples(
+    bag: Path, settings: RunSettings, calibration: Path | None, *, opinions: bool = True
+) -> Iterator[Sample]:
     """Each finished look once, in order, without any agent whose reading the bag lacks.
 
-    `calibration` is the run's calibration file, which only a bag of format 1 needs.
+    `calibration` is the run's calibration file, which only a bag of format 1 needs. With `opinions=False`
+    those are left out, which is quicker.
     """
     seen: set[int] = set()  # a recorder that restarts may store the last sample again
     held: list[tuple[int, Sample]] = []  # for sorting: an incomplete sample comes late from the assembler
-    for sample in _assemble(bag, settings.rig, Decoder(bag, settings, calibration)):
+    for sample in _assemble(bag, settings.rig, Decoder(bag, settings, calibration), opinions):
         if (number := sample.outcome.look.sample) not in seen:
             seen.add(number)
             heapq.heappush(held, (number, sample))
@@ -94,8 +97,10 @@ def read_samples(bag: Path, settings: RunSettings, calibration: Path | None) -> 
     yield from (sample for _, sample in sorted(held))
 
 
-def _assemble(bag: Path, rig: Rig, decoder: Decoder) -> Iterator[Sample]:
+def _assemble(bag: Path, rig: Rig, decoder: Decoder, opinions: bool) -> Iterator[Sample]:
     parts = topics.SAMPLE_TYPES | topics.reading_types(rig)
+    if not opinions:
+        del parts[topics.OPINIONS]
     # Only a look whose outcome was lost needs its request, so the requests are decoded only then.
     requests: deque[Recorded] = deque(maxlen=4 * OPEN_LOOKS)
 
@@ -103,7 +108,7 @@ def _assemble(bag: Path, rig: Rig, decoder: Decoder) -> Iterator[Sample]:
         looks = filter(None, map(decoder.decode, reversed(requests)))
         return next((look for look in looks if (look.run, look.sample) == key), None)
 
-    assembler = Assembler(rig, request_of)
+    assembler = Assembler(rig, request_of, opinions=opinions)
     for message in _without_namespace(bag, [*parts, topics.RUN, topics.LOOK, topics.CALIBRATION]):
         if message.topic in parts:
             if (decoded := decoder.decode(message)) is not None:

@@ -179,10 +179,11 @@ def test_only_a_missing_reading_is_absent(long, tmp_path, topic, agent, step):
 @pytest.mark.parametrize("topic", [topics.OPINIONS, topics.DECISIONS, topics.OUTCOME, topics.LOOK])
 def test_no_reading_is_lost_with_another_message(long, tmp_path, topic, which):
     run, many = long
-    read = list(open_run(rewritten(run, tmp_path / "b", change=losing(topic, which))).samples())
-    assert [(each.outcome.look, set(each.captures)) for each in read] == [
-        (each.outcome.look, set(each.captures)) for each in many
-    ]
+    damaged = open_run(rewritten(run, tmp_path / "b", change=losing(topic, which)))
+    for read in damaged.samples(), damaged.samples(opinions=False):
+        assert [(each.outcome.look, set(each.captures)) for each in read] == [
+            (each.outcome.look, set(each.captures)) for each in many
+        ]
 
 
 def test_an_invalid_message_costs_only_itself(whole, samples, tmp_path, caplog):
