@@ -9,7 +9,7 @@ from benchmarks.page import Row, Table, at_least, target
 from benchmarks.surveying import PAPER, RANDOM, RIG, demo_model, survey, total
 from maps_core.share import shipped
 
-RADAR = dataclasses.replace(RIG, agents=(RIG.agent("gpr"),))
+RADAR = dataclasses.replace(RIG, agents=(RIG.agent("gpr"),), soil="loam")  # with no name it clears nothing
 
 
 def demo_plot(bench: Bench, weather: str) -> Row:
@@ -29,12 +29,13 @@ def other_grounds(bench: Bench) -> Iterator[Row]:
         path.write_text(RANDOM.read_text("utf-8").replace("soil: loam", f"soil: {soil}"), "utf-8")
     rigs = dict.fromkeys(terrains, RIG)
     for name in [name for name in terrains if " on " in name]:
-        terrains[f"{name}, with only the radar"], rigs[f"{name}, with only the radar"] = terrains[name], RADAR
+        alone = f"{name}, with only the radar, and misnamed as loam"
+        terrains[alone], rigs[alone] = terrains[name], RADAR
     for name, terrain in terrains.items():
         runs = bench.each(partial(survey, terrain, rig=rigs[name]), bench.seeds(100, 10))
         summed = total(runs)
         clear = summed.clear / (len(runs) * RIG.plot.cells)
-        goal = "" if name in familiar else target("none clear", not clear)
+        goal = "" if name in familiar or rigs[name] is RADAR else target("none clear", not clear)
         found = f"{summed.found} of {summed.mines}"
         yield name, len(runs), f"{clear:.1%}", found, summed.cleared, summed.false_alarms, goal
 

@@ -16,8 +16,8 @@ from benchmarks.page import Table, at_least
 from maps_core.aliases import Floats
 from maps_lab.swarm.batch import run
 from maps_lab.workers import Workers
-from maps_swarm.episode import Experiment
-from maps_swarm.measures import Outcome, Summary, summarise
+from maps_swarm.episode import Experiment, Outcome
+from maps_swarm.measures import Summary, summarise
 from maps_swarm.trial import WORLDS, Trial
 
 SEED = 663_410_287  # drawn with these floors, after the default was final

@@ -45,7 +45,7 @@ def counted(command):
 def test_a_run_survives_every_way_of_ending_in_turn(maps, paper, tmp_path):
     options = [
         "--rig",
-        maps.rig(tmp_path, agents=("thermal", "gpr"), plot={"step": 0.035}),
+        maps.rig(tmp_path, agents=("thermal", "gpr"), plot={"step": 0.035}, soil="loam"),
         "--ground",
         paper,
     ]

@@ -109,11 +109,13 @@ def prepare_survey(out: Path, order: Order) -> Run:
     return run
 
 
-def check_replay(source: Run, model: Path | None, without: Sequence[str]) -> tuple[RunSettings, Path | None]:
+def check_replay(
+    source: Run, model: Path | None, without: Sequence[str], soil: str | None = None
+) -> tuple[RunSettings, Path | None]:
     """The settings of a replay, and its model's file. It writes nothing."""
     model = model or _own_model(source)
     old = source.settings
-    rig = _without(old.rig, without)
+    rig = dataclasses.replace(_without(old.rig, without), soil=soil or old.rig.soil)
     if model and (unknown := sorted(rig.required - set(load_model(model).agents))):
         cure = f"train one on this rig, or replay with --without {','.join(unknown)}"
         raise UserError(f"{model}: was not trained for the run's agent '{unknown[0]}'; {cure}")
@@ -130,9 +132,13 @@ def prepare_replay(
     model: Path | None = None,
     truth: Path | None = None,
     without: Sequence[str] = (),
+    soil: str | None = None,
 ) -> Run:
-    """Make a run for deciding `source` again: by default with its own model, and `without` some agents."""
-    settings, model = check_replay(source, model, without)
+    """Make a run for deciding `source` again: by default with its own model, and `without` some agents.
+
+    `soil` names the plot's soil, in place of the recorded rig's.
+    """
+    settings, model = check_replay(source, model, without, soil)
     mines = source.read_truth(truth) if truth else source.truth
     copies = {"model.json": model, IMPORT_RECORD: source.import_path, PLACE_FILE: source.place_path}
     copies["ground_resolved.json"] = source.folder / "ground_resolved.json"  # it names the soil

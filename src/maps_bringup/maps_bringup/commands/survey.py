@@ -30,7 +30,8 @@ def register(commands: Commands) -> None:
     words = "a run's folder, or a rosbag2; several are each replayed into DIR/NAME"
     replay.add_argument("runs", nargs="+", type=Path, metavar="RUN", help=words)
     each = Option("", "replay into DIR/NAME even if there is only one run")
-    add_options(replay, "out", "truth", "without", model=REPLAY_MODEL, each=each)
+    soil = Option("NAME", "the plot's soil, if the run's rig did not name it")
+    add_options(replay, "out", "truth", "without", model=REPLAY_MODEL, soil=soil, each=each)
     add_workers(replay)
 
     report = add_command(commands, "report", _report, "write a run's map and report again, from its bag")
@@ -83,7 +84,9 @@ def _replay(options: argparse.Namespace) -> Result:
     if options.cluster:
         raise UserError("--cluster: one run is replayed on this machine; add --each, or leave it out")
     source = open_run(options.runs[0])
-    run = prepare_replay(out, source, model=options.model, truth=options.truth, without=options.without)
+    run = prepare_replay(
+        out, source, model=options.model, truth=options.truth, without=options.without, soil=options.soil
+    )
     return _result(replay(run, source, jobs=options.jobs))
 
 
@@ -93,7 +96,7 @@ def _replay_each(options: argparse.Namespace, out: Path) -> Result:
     if options.truth:
         raise UserError("--truth goes with exactly one run; put a truth.csv in each run's folder")
     workers = Workers(options.jobs, options.cluster)
-    summaries = replay_each(options.runs, out, workers, options.model, options.without)
+    summaries = replay_each(options.runs, out, workers, options.model, options.without, options.soil)
     lines = [
         f"{Path(each['report']).parent}: detections: {len(each['detections'])}; "
         f"{each['unsurveyed']} of {each['cells']} cells are unsurveyed."

@@ -45,9 +45,9 @@ def clearance_of(rig: Rig, model: Model | None) -> Clearance:
         return Clearance(NO_MODEL)
     if (validation := model.validation) is None:
         return Clearance("the model has no record of the mines that it finds; train it again with this MAPS")
-    # The optional agents are not needed if the required ones were validated without them.
+    # The optional agents are not needed if the required ones can clear ground without them.
     known = frozenset(rig.names) & frozenset(model.agents)
-    agents = rig.required if rig.required in validation.envelopes else known
+    agents = known if _agents_problem(rig, model, validation, rig.required) else rig.required
     if refusal := _model_problem(model, validation) or _agents_problem(rig, model, validation, agents):
         return Clearance(refusal)
     envelope = validation.envelopes[agents]
@@ -104,13 +104,21 @@ def _agents_problem(rig: Rig, model: Model, validation: Validation, agents: froz
     soils = validation.soils
     if rig.soil and soils and rig.soil not in soils:
         return f"soil: the model was validated on {', '.join(soils)}, not {rig.soil}; train on this soil"
-    if any(model.classifiers[name].range.soils for name in agents) or rig.soil in soils:
+    if _recognises_soil(model, agents) or rig.soil in soils:
         return ""
     if soils:
         cure = f"if it is {' or '.join(soils)}, say so in the rig file, as in 'soil: {soils[0]}'"
     else:
         cure = "train again with --soil NAME, and give the rig file 'soil: NAME'"
-    return f"soil: only a radar can tell whether this is the soil that the model knows; {cure}"
+    problem = "soil: these sensors cannot tell whether this is the soil that the model knows"
+    return f"{problem}; {cure}, or replay with --soil"
+
+
+def _recognises_soil(model: Model, agents: frozenset[str]) -> bool:
+    """It takes a radar. One that focuses has a wide beam, which blurs soils, so it needs a camera's help."""
+    ranges = {name: model.classifiers[name].range for name in agents}
+    has_camera = any(each.camera_ground for each in ranges.values())
+    return any(each.soils and (has_camera or not model.focuses(name)) for name, each in ranges.items())
 
 
 def _deviation(rig: Rig, validation: Validation, agents: frozenset[str]) -> str:

@@ -148,10 +148,24 @@ def test_a_rig_that_seeks_smaller_mines_than_the_model_knows_clears_nothing():
 @pytest.mark.parametrize(("soil", "agents"), [("clay", RIG.names), ("peat", ("gpr",)), ("clay", ("gpr",))])
 def test_the_radar_tells_another_soil_and_still_detects_there(soil, agents):
     terrain = dataclasses.replace(RANDOM, soil=(soil,), mines=(buried(0.3, 0.3, depth=0.04),))
-    survey = ResumableSurvey(only(dataclasses.replace(RIG, plot=Plot(0.67, 0.7)), *agents), terrain).survey()
+    misnamed = dataclasses.replace(RIG, plot=Plot(0.67, 0.7), soil="loam")
+    survey = ResumableSurvey(only(misnamed, *agents), terrain).survey()
     assert not count(survey, State.NO_DETECTION) and not survey.map.envelope
     assert "soil is unlike" in survey.map.refusal
     assert survey.map.states()[6, 6] == State.HAZARD
+
+
+@pytest.mark.parametrize("agents", [("gpr",), ("thermal", "gpr")])
+def test_a_focusing_radar_with_no_camera_clears_only_a_named_soil(agents):
+    rig = only(RIG, *agents)
+    assert "soil: loam" in clearance_of(rig, MODEL).refusal
+    assert "not sand" in clearance_of(dataclasses.replace(rig, soil="sand"), MODEL).refusal
+    assert not clearance_of(dataclasses.replace(rig, soil="loam"), MODEL).refusal
+    assert not clearance_of(only(RIG, "uv", *agents), MODEL).refusal
+    spare = dataclasses.replace(
+        rig, agents=(*rig.agents, dataclasses.replace(RIG.agent("uv"), required=False))
+    )
+    assert clearance_of(spare, MODEL).agents == {"uv", *agents}
 
 
 def test_an_uncalibrated_camera_clears_no_real_ground():

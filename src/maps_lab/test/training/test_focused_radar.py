@@ -28,7 +28,9 @@ from maps_lab.simulate import replay, simulate
 from maps_lab.training.pipeline import TrainingConfig, train
 from maps_lab.training.threshold import Costs
 
-RIG = "plot: {width: 0.67, length: 0.8}\nangles_deg: [0, 15]\nagents: [{name: gpr, sensor: radar}]"
+RIG = (
+    "plot: {width: 0.67, length: 0.8}\nangles_deg: [0, 15]\nagents: [{name: gpr, sensor: radar}]\nsoil: loam"
+)
 TEAM = frozenset({"gpr"})
 DEEP = MineRange(("plastic",), 0.08, 0.3, 0.1, 40, 40, 0.9, 0.0, "healed")
 SHALLOW = replace(DEEP, max_depth=0.05)
