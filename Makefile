@@ -10,7 +10,9 @@ demo: setup
 
 # Three workers suit two cores, since the tests of the graph spend much of their time waiting.
 # With every core busy, more threads for linear algebra would only spin.
+# The tests start hundreds of processes, which must not each compile the source where Python keeps no bytecode.
 test: $(VENV)/.test
+	$(VENV)/bin/python -m compileall -q src
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(VENV)/bin/pytest --numprocesses 3 --dist worksteal
 
 lint: $(VENV)/.lint

@@ -163,7 +163,7 @@ def test_a_focusing_radar_with_no_camera_clears_only_a_named_soil(agents):
     assert not clearance_of(dataclasses.replace(rig, soil="loam"), MODEL).refusal
     assert not clearance_of(only(RIG, "uv", *agents), MODEL).refusal
     spare = dataclasses.replace(
-        rig, agents=(*rig.agents, dataclasses.replace(RIG.agent("uv"), required=False))
+        rig, agents=(*rig.agents, dataclasses.replace(RIG.agent("uv"), optional=True))
     )
     assert clearance_of(spare, MODEL).agents == {"uv", *agents}
 
