@@ -29,8 +29,9 @@ from maps_lab.readings import Readings, readings_for
 from maps_runs.run import Run, open_run
 
 FEWEST_CELLS = 500  # on a smaller plot, a helper would take longer to start than it saves
+PIPE_BYTES = 2**20  # lets a helper get many rows ahead, since focusing comes in bursts
 # Roughly the time that a look costs, in units of what one camera's agent takes.
-_SURVEY_COST, _FOCUSING_COST = 4, 7
+_SURVEY_COST, _FOCUSING_COST = 3.0, 5.5
 
 
 class _Judged(NamedTuple):
@@ -65,7 +66,7 @@ def agents_on_cores(
 
 def share_out(names: Sequence[str], model: Model, cores: int) -> list[list[str]]:
     """The agents of each helper, so that the cores have similar work. The survey's own keeps the rest."""
-    loads = [_SURVEY_COST] + [0] * (cores - 1)
+    loads = [_SURVEY_COST] + [0.0] * (cores - 1)
     groups: list[list[str]] = [[] for _ in loads]
     for name in sorted(names, key=model.focuses, reverse=True):
         idlest = loads.index(min(loads))
@@ -113,6 +114,7 @@ class _Helper:
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             start_new_session=True,
+            pipesize=PIPE_BYTES,
         )
 
     def judged(self, look: Look) -> _Judged | None:
@@ -137,6 +139,7 @@ class _Helper:
         try:
             self._latest = _Judged(*pickle.load(self._process.stdout))
         except (EOFError, pickle.UnpicklingError):
+            self._process.stdout.close()
             if self._process.wait():  # otherwise the plan has ended, and stops are now being repeated
                 words = "the process that judged for %s failed, so that work is done again here"
                 logging.getLogger(__name__).warning(words, ", ".join(self._names))

@@ -48,6 +48,7 @@ def judged_here(monkeypatch):
         return classify(agent, look, capture)
 
     monkeypatch.setattr(ahead, "FEWEST_CELLS", 0)
+    monkeypatch.setattr(ahead, "PIPE_BYTES", 4096)  # so that a helper cannot finish long before the survey
     monkeypatch.setattr(Agent, "classify", counted)
     return counts
 
@@ -78,9 +79,9 @@ def after_look(monkeypatch, sample, action):
 def test_a_simulation_and_a_replay_are_the_same_on_more_cores(order, source, tmp_path, judged_here):
     simulation, again = prepare_survey(tmp_path / "a", order), prepare_replay(tmp_path / "b", source)
     simulate(simulation, jobs=2)
-    assert judged_here == dict.fromkeys(("vs", "ir", "uv", "thermal"), LOOKS)
+    assert judged_here == dict.fromkeys(("vs", "ir", "uv"), LOOKS)
     judged_here.clear()
-    replay(again, source, jobs=3)
+    replay(again, source, jobs=4)
     assert not judged_here
     assert record_of(simulation) == record_of(again) == record_of(source)
     assert not helpers()
@@ -124,7 +125,7 @@ def test_a_helper_that_is_killed_costs_only_time(order, source, tmp_path, judged
     after_look(monkeypatch, 5, lambda: helpers()[0].kill())
     run = prepare_survey(tmp_path / "run", order)
     simulate(run, jobs=2)
-    assert "the process that judged for gpr failed" in caplog.text
+    assert "the process that judged for gpr, thermal failed" in caplog.text
     assert record_of(run) == record_of(source)
 
 
@@ -137,8 +138,8 @@ def test_ctrl_c_leaves_no_helper_and_keeps_the_looks_so_far(order, tmp_path, jud
 
 
 @pytest.mark.parametrize(
-    ("cores", "groups"), [(1, []), (2, [["gpr"]]), (4, [["gpr"], ["vs", "uv"], ["ir", "thermal"]])]
+    ("cores", "groups"), [(1, []), (2, [["gpr", "thermal"]]), (4, [["gpr"], ["vs", "uv"], ["ir", "thermal"]])]
 )
-def test_a_radar_that_focuses_gets_a_core_to_itself(cores, groups):
+def test_a_radar_that_focuses_counts_for_most_of_a_core(cores, groups):
     model = load_model(shipped("sim/models/demo.json"))
     assert ahead.share_out(("vs", "ir", "uv", "thermal", "gpr"), model, cores) == groups
