@@ -96,9 +96,11 @@ def measure(bench: Bench) -> Iterator[Table]:
     )
     files = [bench.data / "lanes" / f"{name}.rd3" for name in training + held_out]
     maps("import", *files, "--each", "--simulated", "--out", folder)
-    maps("train", *(folder / name for name in training), "--out", model)
+    soil = "--soil", "lanes"  # a radar alone clears only a named soil
+    maps("train", *(folder / name for name in training), *soil, "--out", model)
     summaries = [
-        maps("replay", folder / name, "--model", model, "--out", bench.scratch / name) for name in held_out
+        maps("replay", folder / name, "--model", model, *soil, "--out", bench.scratch / name)
+        for name in held_out
     ]
     runs = [open_run(folder / name) for name in held_out]
 
