@@ -138,7 +138,7 @@ def measure(bench: Bench) -> Iterator[Table]:
                 f"{1000 * each.min_diameter:g} to {1000 * each.max_diameter:g}",
                 each.max_depth,
                 f"{each.found} of {each.mines}",
-                f"{each.bound:.2f}",
+                each.printed_bound,
             )
             for each in envelope
         ],

@@ -69,7 +69,8 @@ class Agent:
     def classify(self, look: Look, capture: Capture) -> Opinion:
         """The agent's own opinion (β), averaged over its looks at this spot.
 
-        The opinion also carries the sensor's health signs, and any revised opinions of earlier looks.
+        The opinion also carries the sensor's health signs, and any revised opinions of earlier looks. It must
+        not depend on which other agents are suspects, since `maps_lab.ahead` judges before that is known.
         """
         reading = capture.reading
         finite = reading is not None and reading.size and np.isfinite(reading).all()

@@ -99,7 +99,7 @@ class Run:
         return read_truth(path, self.rig.plot, locate=lambda names, points: self.place.locate(names, points))
 
     def samples(self, *, opinions: bool = True) -> Iterator[Sample]:
-        """The recorded looks, in order. With `opinions=False` those are left out, which is quicker."""
+        """The recorded looks, in order. It is quicker to leave the agents' `opinions` out."""
         from maps_runs.bag.reader import read_samples  # the libraries for bags are loaded only now
 
         return read_samples(self.bag, self.settings, self.calibration_path, opinions=opinions)

@@ -30,7 +30,7 @@ def register(commands: Commands) -> None:
     words = "a run's folder, or a rosbag2; several are each replayed into DIR/NAME"
     replay.add_argument("runs", nargs="+", type=Path, metavar="RUN", help=words)
     each = Option("", "replay into DIR/NAME even if there is only one run")
-    soil = Option("NAME", "the plot's soil, if the run's rig did not name it")
+    soil = Option("NAME", "the plot's soil, in place of any that the run's rig names")
     add_options(replay, "out", "truth", "without", model=REPLAY_MODEL, soil=soil, each=each)
     add_workers(replay)
 

@@ -83,8 +83,8 @@ def read_samples(
 ) -> Iterator[Sample]:
     """Each finished look once, in order, without any agent whose reading the bag lacks.
 
-    `calibration` is the run's calibration file, which only a bag of format 1 needs. With `opinions=False`
-    those are left out, which is quicker.
+    `calibration` is the run's calibration file, which only a bag of format 1 needs. It is quicker to leave
+    the agents' `opinions` out.
     """
     seen: set[int] = set()  # a recorder that restarts may store the last sample again
     held: list[tuple[int, Sample]] = []  # for sorting: an incomplete sample comes late from the assembler
